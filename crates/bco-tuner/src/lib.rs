@@ -5,6 +5,7 @@ mod file;
 mod knob;
 mod message;
 mod settings;
+pub mod strategy;
 mod tuner;
 
 pub use auto::{Auto, AutoRecipe, KNOB_LIMIT};
