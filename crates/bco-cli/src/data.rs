@@ -1,12 +1,15 @@
 //! `bco data`: download the public data sets, and convert data to Parquet.
 
 use std::io::{self, Write};
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use bco_datasets::{Dataset, Kind, Progress, Stage};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::count;
 
 /// The subcommands of `bco data`.
 #[derive(Debug, clap::Subcommand)]
@@ -80,8 +83,8 @@ pub struct Convert {
     /// The Parquet file to write
     output: PathBuf,
     /// Convert only the first N rows
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    limit: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = count::parse::<NonZeroU64>)]
+    limit: Option<NonZeroU64>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -96,6 +99,7 @@ impl Convert {
     /// Converts the input, and prints what it held.
     pub fn run(self) -> Result<()> {
         let Self { format, input, output, limit } = self;
+        let limit = limit.map(NonZeroU64::get);
         let kind = match format {
             Format::Movielens => Kind::Ratings,
             Format::Criteo => Kind::Clicks,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use bco_lab::{DataFolder, Experiment, Registry, Results, RunOptions, Shard};
 
 use crate::progress::with_bar;
-use crate::show;
+use crate::{count, show};
 
 #[derive(clap::Args)]
 pub struct New {
@@ -47,7 +47,7 @@ pub struct Resources {
     #[arg(long, value_name = "DIR", env = "BCO_DATA", default_value = "datasets")]
     pub data: PathBuf,
     /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count::parse::<usize>)]
     pub threads: Option<usize>,
 }
 
