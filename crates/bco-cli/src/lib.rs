@@ -20,7 +20,7 @@ use clap::Parser;
 enum Command {
     /// Tune the knobs of a live system from one noisy number per period
     #[command(subcommand)]
-    Tune(tune::Command),
+    Tune(Box<tune::Command>),
     /// Write a starter experiment file that runs as it is
     New(experiment::New),
     /// Show the components that an experiment file can name

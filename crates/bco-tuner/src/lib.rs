@@ -1,16 +1,29 @@
 #![doc = include_str!("../README.md")]
 
 mod auto;
+#[cfg(feature = "sqlite")]
 mod file;
-mod knob;
+mod ledger;
+mod limit;
 mod message;
+mod session;
 mod settings;
+mod space;
+mod status;
 pub mod strategy;
 mod tuner;
 
 pub use auto::{Auto, AutoRecipe, KNOB_LIMIT};
-pub use file::{FileError, Log, STATE_LIMIT, StateFile};
-pub use knob::{Knob, NAME_LIMIT};
-pub use message::{Ask, Named, Receipt, Report, Status};
-pub use settings::Settings;
+#[cfg(feature = "sqlite")]
+pub use file::{FileError, Log, StateFile};
+pub use ledger::{History, IMPORT_LIMIT, Imported};
+pub use limit::{Limit, METRIC_LIMIT};
+pub use message::{Ask, Receipt, Report, Request};
+pub use session::REPLICA_LIMIT;
+pub use settings::{Edit, Settings};
+pub use space::{
+    CONTEXT_LIMIT, Context, Kind, Knob, NAME_LIMIT, Named, OPTION_LIMIT, RELATION_LIMIT, Space,
+    Value,
+};
+pub use status::{Status, Warning};
 pub use tuner::Tuner;

@@ -1,96 +1,70 @@
-//! What a tuner says and is told. The serialised forms are those of `bco tune`.
+//! What a tuner is asked and told in a round. The serialised forms are those of `bco tune`.
 
-use std::fmt::{self, Display};
-use std::iter::zip;
-use std::ops::Index;
+use std::collections::BTreeMap;
+use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use bco_core::{Error, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::Knob;
+use crate::{Named, Value};
 
-/// A number for each knob. It is serialised as a map, in the order of the knobs.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Named(Vec<(String, Number)>);
-
-/// A number that is written without a fraction if it belongs to an integer knob.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Number {
-    value: f64,
-    is_whole: bool,
+/// For whom and when a setting is wanted.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Request {
+    /// The value of each context. A round that is asked for again needs none.
+    pub context: Vec<(String, Value)>,
+    /// The copy of the system, if there are several. Each has its own open round and memory.
+    pub replica: Option<String>,
+    /// Whether to open a new round even though the last one is still waiting for its report.
+    pub advance: bool,
 }
 
-impl Number {
-    pub(crate) fn of(knob: &Knob, value: f64) -> Self {
-        Self { value, is_whole: knob.integer }
-    }
-}
+/// Reads a line such as `{"context":{"load":1430}}`.
+impl FromStr for Request {
+    type Err = Error;
 
-impl Serialize for Number {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        if self.is_whole {
-            out.serialize_i64(self.value as i64)
-        } else {
-            out.serialize_f64(self.value)
+    fn from_str(line: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, expecting = r#"a line such as {"context":{"load":1430}}"#)]
+        struct Line {
+            context: BTreeMap<String, Value>,
         }
-    }
-}
-
-impl Named {
-    /// Values that the knobs take.
-    pub(crate) fn values(knobs: &[Knob], values: impl IntoIterator<Item = f64>) -> Self {
-        let entry = |(knob, value): (&Knob, _)| (knob.name.clone(), Number::of(knob, value));
-        Self(zip(knobs, values).map(entry).collect())
-    }
-
-    /// Amounts in the knobs' units, which need not be whole.
-    pub(crate) fn amounts(knobs: &[Knob], amounts: impl IntoIterator<Item = f64>) -> Self {
-        let mut named = Self::values(knobs, amounts);
-        named.0.iter_mut().for_each(|(_, number)| number.is_whole = false);
-        named
-    }
-
-    /// Each name with its number, in the order of the knobs.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.iter().map(|(name, number)| (name.as_str(), number.value))
-    }
-}
-
-/// Looks a knob up by name, and panics if there is none.
-impl Index<&str> for Named {
-    type Output = f64;
-
-    fn index(&self, name: &str) -> &f64 {
-        match self.0.iter().find(|(known, _)| known == name) {
-            Some((_, number)) => &number.value,
-            None => panic!("there is no knob named {name:?}"),
-        }
-    }
-}
-
-impl Serialize for Named {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(self.0.iter().map(|(name, number)| (name, number)))
+        let Line { context } = from_json(line)?;
+        Ok(Self { context: context.into_iter().collect(), ..Self::default() })
     }
 }
 
 /// The setting to apply in a round.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Ask {
-    /// The round, counted from 1.
+    /// The round, counted from 1 over all replicas.
     pub round: u64,
     /// The value of each knob.
     pub decision: Named,
 }
 
-/// How a round went.
+/// How a round went. The default says that nothing was measured.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Report {
     /// The number measured, or none if there was no measurement.
     pub loss: Option<f64>,
+    /// Whether the setting broke the system. There is then no loss.
+    pub failed: bool,
+    /// Other numbers measured. With a loss, each one that has a limit must be here.
+    pub metrics: Vec<(String, f64)>,
     /// The knobs that were not set as asked, by name, with the values that they really had.
-    pub applied: Vec<(String, f64)>,
+    pub applied: Vec<(String, Value)>,
     /// The round that this is about. With it, sending the report twice does no harm.
     pub round: Option<u64>,
+    /// The replica that this is about.
+    pub replica: Option<String>,
+}
+
+impl Report {
+    /// The report that the setting broke the system.
+    pub fn failure() -> Self {
+        Self { failed: true, ..Self::default() }
+    }
 }
 
 impl From<f64> for Report {
@@ -99,66 +73,49 @@ impl From<f64> for Report {
     }
 }
 
-/// What became of a report that was not refused.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Receipt {
-    /// It ended the round.
-    Recorded,
-    /// Its round had ended already, and nothing changed.
-    Repeated,
-}
+/// Reads a number, `skip`, `fail`, or JSON such as `{"loss":0.5,"metrics":{"p99":180},"applied":{"n":3}}`.
+impl FromStr for Report {
+    type Err = Error;
 
-/// What a tuner has found so far.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Status {
-    /// The round under way, or the next one.
-    pub round: u64,
-    /// How many of the earlier rounds had a loss.
-    pub measured: u64,
-    /// The best estimate of the best lasting setting.
-    pub best: Named,
-    /// About how far from `best` each knob is probed, once there is a model. It is the model's own
-    /// standard deviation, and no confidence interval: the true error can be far larger.
-    pub spread: Option<Named>,
-    /// The largest spread as a share of its knob's range.
-    pub relative_spread: Option<f64>,
-    /// A mean of about the last twenty losses.
-    pub recent_loss: Option<f64>,
-    /// Whether any two losses have differed.
-    pub loss_has_varied: bool,
-    /// Whether the loss has differed between settings by more than its noise. Until then `best` may
-    /// mean little. A loss that drifts by itself passes too.
-    pub effect_detected: bool,
-}
-
-impl Display for Status {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "round {}, after {} measured", self.round, self.measured)?;
-        if let Some(loss) = self.recent_loss {
-            write!(out, "\nrecent loss: {}", significant(loss, 6))?;
+    fn from_str(line: &str) -> Result<Self> {
+        /// The loss must be there, if only as `null`.
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Line {
+            #[serde(deserialize_with = "Option::deserialize")]
+            loss: Option<f64>,
+            #[serde(default)]
+            failed: bool,
+            #[serde(default)]
+            metrics: BTreeMap<String, f64>,
+            #[serde(default)]
+            applied: BTreeMap<String, Value>,
         }
-        if self.measured > 1 && !self.loss_has_varied {
-            write!(
-                out,
-                "\nthe loss has never varied: check that it is measured and the knobs applied"
-            )?;
-        } else if !self.effect_detected {
-            write!(out, "\nno effect of the knobs has been detected yet")?;
-        }
-        if let Some(share) = self.relative_spread {
-            write!(out, "\nprobing within about {}% of the ranges", significant(100.0 * share, 2))?;
-        }
-        for (place, (name, Number { value, is_whole })) in self.best.0.iter().enumerate() {
-            write!(out, "\n{name} = {}", significant(*value, if *is_whole { 17 } else { 7 }))?;
-            if let Some(spread) = &self.spread {
-                write!(out, ", probing ± {}", significant(spread.0[place].1.value, 2))?;
+        match line.trim() {
+            "skip" => Ok(Self::default()),
+            "fail" => Ok(Self::failure()),
+            json if json.starts_with('{') => {
+                let Line { loss, failed, metrics, applied } = from_json(json)?;
+                let (metrics, applied) = (Vec::from_iter(metrics), Vec::from_iter(applied));
+                Ok(Self { loss, failed, metrics, applied, ..Self::default() })
             }
+            loss => Value::from(loss).number().map(Self::from).map_err(|cause| {
+                Error::refused(format!("{cause}; use `skip` for a round with no measurement"))
+            }),
         }
-        Ok(())
     }
 }
 
-fn significant(value: f64, digits: usize) -> String {
-    let rounded = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
-    format!("{rounded:?}").trim_end_matches(".0").to_owned()
+fn from_json<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T> {
+    serde_json::from_str(line)
+        .map_err(|cause| Error::refused(format!("{:.300}", cause.to_string())))
+}
+
+/// What became of a report or an undo that was not refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Receipt {
+    /// It is in the ledger.
+    Recorded,
+    /// Its round had ended so already, and nothing changed.
+    Repeated,
 }

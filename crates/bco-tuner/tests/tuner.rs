@@ -102,7 +102,7 @@ fn it_learns_from_what_was_really_applied() {
                 round += 1;
                 let x = operator(round, at["x"], stream.gaussian());
                 let loss = (x - 0.3).powi(2) + (at["y"] - 0.7).powi(2) + 0.003 * noise;
-                Report { applied: vec![("x".into(), x)], ..loss.into() }
+                Report { applied: vec![("x".into(), x.into())], ..loss.into() }
             });
             assert!((best["x"] - 0.3).hypot(best["y"] - 0.7) < 0.05, "{case}, {seed}: {best:?}");
         }

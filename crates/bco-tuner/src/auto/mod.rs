@@ -151,10 +151,6 @@ impl<S: ConvexSet> Auto<S> {
         (1.0 + margin.max(0.0).powi(2)).powi(-2) / patience
     }
 
-    pub(crate) fn set(&self) -> &S {
-        &self.search.region.set
-    }
-
     fn check_point(&self, name: &'static str, point: &[f64]) -> Result<()> {
         check::vector(name, point, self.search.centre.len())?;
         let mut far = point.iter().zip(self.search.region.bounds(1e3));

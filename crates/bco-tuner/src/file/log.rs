@@ -3,32 +3,40 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::iter::zip;
 use std::path::{self, Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{FileError, Result, cannot};
-use crate::Tuner;
-use crate::message::Number;
+use crate::ledger::{Record, csv_cell};
+use crate::session::Session;
+use crate::space::Field;
+use crate::strategy::Strategy;
+use crate::{NAME_LIMIT, Tuner};
 
-/// A CSV file with a row for each round: `round`, `loss` (empty if skipped), and the value applied
-/// to each knob under `knob:NAME`. The prefix keeps a spreadsheet from reading a name as a formula.
+/// A CSV file with a row for each report: `round`, `loss` (empty if there was none), and the value
+/// applied to each knob under `knob:NAME`. The prefix keeps a spreadsheet from running a name.
 ///
-/// The file may be moved away or emptied at any time; the next row then starts a new one.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// The file may be moved away or emptied at any time. The next row then starts a new one, whose
+/// header also has the knobs that were added meanwhile.
+#[derive(Debug, Clone)]
 pub struct Log {
     pub(super) path: PathBuf,
     /// The size of the file after the last row.
-    length: u64,
+    pub(super) length: u64,
+    /// How many knobs the file's header names.
+    pub(super) knobs: usize,
 }
 
 impl Log {
     /// Starts a log at `path`, where there must be no file or an empty one.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let log = Self { path: path::absolute(path).map_err(cannot("find", path))?, length: 0 };
-        match log.open().and_then(|file| file.metadata()).map_err(cannot("create", path))?.len() {
-            0 => Ok(log),
-            _ => Err(FileError::Exists(path.into())),
+        if path.metadata().is_ok_and(|file| file.len() > 0) {
+            return Err(FileError::Exists(path.into()));
         }
+        let log =
+            Self { path: path::absolute(path).map_err(cannot("find", path))?, length: 0, knobs: 0 };
+        log.open().map_err(cannot("create", path))?;
+        Ok(log)
     }
 
     /// Where the log is.
@@ -37,8 +45,18 @@ impl Log {
     }
 
     /// Writes the round that `tuner` was last told, and waits for it to reach the disk.
-    pub fn append(&mut self, tuner: &Tuner) -> Result<()> {
-        self.length = self.write(tuner).map_err(cannot("write the log", &self.path))?;
+    pub fn append<S: Strategy>(&mut self, tuner: &Tuner<S>) -> Result<()> {
+        let record = tuner.session.last_reported().and_then(|round| tuner.ledger.record(round));
+        record.map_or(Ok(()), |record| self.append_record(&tuner.session, &record))
+    }
+
+    pub(super) fn append_record<S: Strategy>(
+        &mut self,
+        session: &Session<S>,
+        record: &Record,
+    ) -> Result<()> {
+        (self.length, self.knobs) =
+            self.write(session, record).map_err(cannot("write the log", &self.path))?;
         Ok(())
     }
 
@@ -46,32 +64,57 @@ impl Log {
         File::options().read(true).write(true).create(true).truncate(false).open(&self.path)
     }
 
-    fn write(&self, tuner: &Tuner) -> io::Result<u64> {
-        let mut file = self.open()?;
+    fn write<S: Strategy>(
+        &self,
+        session: &Session<S>,
+        record: &Record,
+    ) -> io::Result<(u64, usize)> {
+        let (mut file, fields) = (self.open()?, &session.space.columns.knobs.list);
         let mut end = file.metadata()?.len();
-        if end > self.length && self.ends_in_attempt(&mut file, tuner)? {
+        let is_unsaved = |round| round == record.entry.round || session.is_waiting(round);
+        if end > self.length && self.ends_in_attempt(&mut file, fields, is_unsaved)? {
             end = self.length;
             file.set_len(end)?;
         }
-        let rows = rows(tuner, end == 0)?;
+        let knobs = if end == 0 || self.knobs == 0 { fields.len() } else { self.knobs };
+        let mut rows = if end == 0 { header(fields)? } else { Vec::new() };
+        let values =
+            zip(fields, &record.applied).map(|(field, &value)| csv_cell(field.value(value)));
+        rows.extend(line((
+            record.entry.round,
+            record.entry.loss(),
+            Vec::from_iter(values.take(knobs)),
+        ))?);
         file.seek(SeekFrom::Start(end))?;
         file.write_all(&rows)?;
         file.sync_data()?;
-        Ok(end + rows.len() as u64)
+        Ok((end + rows.len() as u64, knobs))
     }
 
-    /// Whether all that follows the last row is an earlier attempt at this one, whole or in part,
-    /// left by a process that stopped before it had saved the state.
-    fn ends_in_attempt(&self, file: &mut File, tuner: &Tuner) -> io::Result<bool> {
-        let mut opening = if self.length == 0 { header(tuner)? } else { Vec::new() };
-        write!(opening, "{},", tuner.last_round().0)?;
-        let longest = opening.len() + 32 * (tuner.settings().knobs.len() + 1);
+    /// Whether all that follows the last row is one more, whole or in part, left by a process that
+    /// stopped before it had saved the state.
+    fn ends_in_attempt(
+        &self,
+        file: &mut File,
+        fields: &[Field],
+        is_unsaved: impl Fn(i64) -> bool,
+    ) -> io::Result<bool> {
+        let header = if self.length == 0 { header(fields)? } else { Vec::new() };
+        let longest = header.len() + 2 * (NAME_LIMIT + 4) * (fields.len() + 1);
         let mut excess = Vec::new();
         file.seek(SeekFrom::Start(self.length))?;
         file.take(longest as u64 + 1).read_to_end(&mut excess)?;
-        Ok(match excess.strip_prefix(&opening[..]) {
-            Some([row @ .., _]) => excess.len() <= longest && !row.contains(&b'\n'),
-            _ => opening.starts_with(&excess),
+        let Some(row) = excess.strip_prefix(&header[..]) else {
+            return Ok(header.starts_with(&excess));
+        };
+        let row = String::from_utf8_lossy(row);
+        Ok(match row.strip_suffix('\n').unwrap_or(&row).split_once(',') {
+            Some((round, rest)) => {
+                round.parse().is_ok_and(is_unsaved)
+                    && !rest.contains('\n')
+                    && excess.len() <= longest
+            }
+            None => row.bytes().all(|sign| sign.is_ascii_digit()),
         })
     }
 }
@@ -82,16 +125,7 @@ fn line(record: impl Serialize) -> io::Result<Vec<u8>> {
     writer.into_inner().map_err(|error| error.into_error())
 }
 
-fn header(tuner: &Tuner) -> io::Result<Vec<u8>> {
-    let names = tuner.settings().knobs.iter().map(|knob| format!("knob:{}", knob.name));
+fn header(fields: &[Field]) -> io::Result<Vec<u8>> {
+    let names = fields.iter().map(|field| format!("knob:{}", field.name));
     line(("round", "loss", names.collect::<Vec<_>>()))
-}
-
-fn rows(tuner: &Tuner, with_header: bool) -> io::Result<Vec<u8>> {
-    let (round, loss, applied) = tuner.last_round();
-    let values =
-        zip(&tuner.settings().knobs, applied).map(|(knob, &value)| Number::of(knob, value));
-    let mut rows = if with_header { header(tuner)? } else { Vec::new() };
-    rows.extend(line((round, loss, values.collect::<Vec<_>>()))?);
-    Ok(rows)
 }

@@ -11,8 +11,13 @@ pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(folder.canonicalize()?.join(name))
 }
 
-/// The way from `folder` to `path`, both canonical. On another drive it is `path` itself.
-pub(super) fn relative(folder: &Path, path: &Path) -> PathBuf {
+pub(super) fn folder(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// The way from the folder of `file` to `path`, both canonical. On another drive it is `path` itself.
+pub(super) fn relative(file: &Path, path: &Path) -> PathBuf {
+    let folder = folder(file);
     let shared = zip(folder.components(), path.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         return path.into();
@@ -22,8 +27,8 @@ pub(super) fn relative(folder: &Path, path: &Path) -> PathBuf {
 }
 
 /// The inverse of [`relative`].
-pub(super) fn follow(folder: &Path, way: &Path) -> PathBuf {
-    let mut path = folder.to_owned();
+pub(super) fn follow(file: &Path, way: &Path) -> PathBuf {
+    let mut path = folder(file).to_owned();
     for component in way.components() {
         if component == Component::ParentDir {
             path.pop();

@@ -1,28 +1,22 @@
-use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Read;
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use bco_core::Error;
-use serde::{Deserialize, Serialize};
-use tempfile::TempPath;
 
-use super::paths::{self, resolve};
-use super::{FileError, Log, Result, STATE_LIMIT, cannot, format, owner};
-use crate::{Ask, Receipt, Report, Tuner};
+use super::database::{Access, Database};
+use super::paths::resolve;
+use super::{FileError, Log, Result, cannot, migrate, owner};
+use crate::ledger::{Import, Store};
+use crate::session::Session;
+use crate::strategy::{DefaultStrategy, Strategy};
+use crate::{Ask, Edit, Imported, Receipt, Report, Request, Settings, Status, Tuner, Value};
 
-#[derive(Serialize, Deserialize)]
-struct State {
-    tuner: Tuner,
-    /// On the disk its path is relative to the state's folder, so the two can be moved or copied.
-    log: Option<Log>,
-}
-
-/// A [`Tuner`] that lives in a file, and continues bit for bit from one process to the next.
+/// A [`Tuner`] that lives in an SQLite file, and continues bit for bit from one process to the next.
 ///
-/// Each change is made under a lock, written beside the file, flushed to the disk and renamed over it.
-/// So a call that succeeded is never lost, and one that fails or is killed leaves the old state or the
-/// new. The lock is the empty file `.NAME.lock`, in the same folder.
+/// Each call is one transaction that is flushed to the disk. So a call that succeeded is never lost,
+/// and one that fails or is killed changes nothing. An ordinary round reads none of the earlier ones.
+/// A file of format 1 is read as it is, and migrated by the first call that may change it.
 ///
 /// ```
 /// use bco_tuner::{Knob, Settings, StateFile, Tuner};
@@ -34,146 +28,231 @@ struct State {
 ///
 /// let later = StateFile::open(&path)?;
 /// later.tell(0.7)?;
-/// assert_eq!(later.load()?.status().round, 2);
+/// assert_eq!(later.status()?.round, 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Clone)]
-pub struct StateFile {
-    /// With links resolved, so that every name of the file takes one lock and a rename keeps the links.
+pub struct StateFile<S = DefaultStrategy> {
+    /// With links resolved, so that every name of the file has one journal and one log.
     path: PathBuf,
+    strategy: PhantomData<fn() -> S>,
+}
+
+/// What a file holds.
+enum Contents<S> {
+    Current(Database),
+    Format1(Box<Tuner<S>>, Option<Log>),
 }
 
 impl StateFile {
-    /// Saves `tuner` at `path`, where there must be no file. With a `log`, every round is written there.
-    pub fn create(path: impl AsRef<Path>, tuner: Tuner, log: Option<&Path>) -> Result<Self> {
+    /// Checks the state file at `path`. Each later call reads it afresh.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with_strategy(path)
+    }
+}
+
+impl<S: Strategy> StateFile<S> {
+    /// [`open`](StateFile::open) for the strategy `S`, whichever one has played the rounds so far.
+    pub fn open_with_strategy(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        if path.symlink_metadata().is_ok() {
+        let file = Self::at(path.canonicalize().map_err(cannot("open", path))?);
+        if !file.path.is_file() {
+            return Err(FileError::Foreign(path.into()));
+        }
+        file.read().map(|_| file)
+    }
+
+    /// Saves `tuner` at `path`, where there must be no file or an empty one. With a `log`, every
+    /// report is written there too.
+    pub fn create(path: impl AsRef<Path>, tuner: Tuner<S>, log: Option<&Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = Self::at(resolve(path).map_err(cannot("create", path))?);
+        if file.is_taken() {
             return Err(FileError::Exists(path.into()));
         }
-        let file = Self { path: resolve(path).map_err(cannot("create", path))? };
         let log = log.map(|log| resolve(log).map_err(cannot("create", log))).transpose()?;
         if log.as_ref() == Some(&file.path) {
             return Err(Error::refused("the log and the state cannot be the same file").into());
         }
-        let _lock = file.lock()?;
-        let state = State { tuner, log: log.map(Log::create).transpose()? };
-        match file.draft(state)?.persist_noclobber(&file.path).map_err(io::Error::from) {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
-                Err(FileError::Exists(path.into()))
-            }
-            created => created.and_then(|()| file.sync_folder()).map_err(cannot("create", path)),
-        }?;
-        Ok(file)
+        tuner.ledger.all()?;
+        let log = log.map(Log::create).transpose()?;
+        let database = Database::begin(&file.path, Access::Create)?;
+        if !database.is_blank()? {
+            return Err(FileError::Exists(path.into()));
+        }
+        database.create(&tuner, log.as_ref())?;
+        database.commit().map(|()| file)
     }
 
-    /// Checks the state file at `path`. Each later call reads it afresh.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+    /// Creates the file, or opens it if it was made with these settings and this log, whatever edits
+    /// came later. Several processes may do so at once.
+    pub fn open_or_create(
+        path: impl AsRef<Path>,
+        settings: Settings,
+        log: Option<&Path>,
+    ) -> Result<Self> {
         let path = path.as_ref();
-        let file = Self { path: path.canonicalize().map_err(cannot("open", path))? };
-        file.read().map(|_| file)
+        match Self::create(path, Tuner::with_strategy(settings.clone())?, log) {
+            Err(FileError::Exists(_)) if path.metadata().is_ok_and(|file| file.len() > 0) => {}
+            created => return created,
+        }
+        let file = Self::open_with_strategy(path)?;
+        let is_known = match file.read()? {
+            Contents::Current(database) => {
+                database.definitions(u32::MAX)?.iter().any(|known| known.settings == settings)
+            }
+            Contents::Format1(tuner, _) => *tuner.settings() == settings,
+        };
+        if is_known && file.logs_to(log)? {
+            Ok(file)
+        } else {
+            Err(FileError::OtherSettings(path.into()))
+        }
     }
 
-    /// A copy of the tuner as it is now.
-    pub fn load(&self) -> Result<Tuner> {
-        Ok(self.read()?.tuner)
+    fn at(path: PathBuf) -> Self {
+        Self { path, strategy: PhantomData }
+    }
+
+    fn is_taken(&self) -> bool {
+        match self.path.symlink_metadata() {
+            Ok(entry) if entry.is_file() => {
+                // Reading it rolls back a creation that was killed, which leaves it empty.
+                let _ = Database::open(&self.path, Access::Read);
+                self.path.metadata().is_ok_and(|file| file.len() > 0)
+            }
+            entry => entry.is_ok(),
+        }
+    }
+
+    /// A copy of the tuner as it is now, with its whole ledger.
+    pub fn load(&self) -> Result<Tuner<S>> {
+        match self.read()? {
+            Contents::Current(database) => {
+                let session = database.session()?;
+                let ledger = database.rounds(&session).all()?.into_owned();
+                Ok(Tuner { session, ledger })
+            }
+            Contents::Format1(tuner, _) => Ok(*tuner),
+        }
+    }
+
+    /// See [`Tuner::settings`].
+    pub fn settings(&self) -> Result<Settings> {
+        Ok(self.session()?.definition.settings)
     }
 
     /// Whether the rounds are logged to the file `path`, or to none if that is `None`.
     pub fn logs_to(&self, path: Option<&Path>) -> Result<bool> {
         let path = path.map(|path| resolve(path).map_err(cannot("find", path))).transpose()?;
-        Ok(self.read()?.log.map(|log| log.path) == path)
+        let log = match self.read()? {
+            Contents::Current(database) => database.log()?,
+            Contents::Format1(_, log) => log,
+        };
+        Ok(log.map(|log| log.path) == path)
     }
 
-    /// See [`Tuner::ask`].
+    /// See [`Tuner::status`].
+    pub fn status(&self) -> Result<Status> {
+        self.status_in(&[])
+    }
+
+    /// See [`Tuner::status_in`].
+    pub fn status_in(&self, context: &[(String, Value)]) -> Result<Status> {
+        Ok(self.session()?.status(context)?)
+    }
+
+    /// [`ask_with`](Self::ask_with) for a tuner that has no context or replicas.
     pub fn ask(&self) -> Result<Ask> {
-        self.change(|state| Ok((!state.tuner.is_asked(), state.tuner.ask())))
+        self.ask_with(&Request::default())
+    }
+
+    /// See [`Tuner::ask_with`].
+    pub fn ask_with(&self, request: &Request) -> Result<Ask> {
+        self.change(|database, session| session.ask(&mut database.rounds(session), request, false))
     }
 
     /// See [`Tuner::tell`].
     pub fn tell(&self, report: impl Into<Report>) -> Result<Receipt> {
-        self.change(|State { tuner, log }| {
-            let receipt = tuner.tell(report)?;
+        self.change(|database, session| {
+            let mut rounds = database.rounds(session);
+            let receipt = session.tell(&mut rounds, report.into())?;
             let is_new = receipt == Receipt::Recorded;
-            // The row goes first, since one without its state is taken back by the next attempt.
-            if let Some(log) = log.as_mut().filter(|_| is_new) {
+            // The row goes first, since one without its commit is taken back by the next report.
+            if is_new
+                && let Some((mut log, round)) = database.log()?.zip(session.last_reported())
+                && let Some(record) = rounds.get(round)?
+            {
                 owner::provide(&log.path, &self.path);
-                log.append(tuner)?;
+                log.append_record(session, &record)?;
+                database.save_log(&log)?;
             }
-            Ok((is_new, receipt))
+            Ok((receipt, is_new))
         })
     }
 
-    /// `edit` returns whether it changed the state, and its answer.
-    fn change<T>(&self, edit: impl FnOnce(&mut State) -> Result<(bool, T)>) -> Result<T> {
-        let _lock = self.lock()?;
-        let mut state = self.read()?;
-        let (is_changed, answer) = edit(&mut state)?;
+    /// See [`Tuner::undo`].
+    pub fn undo(&self, round: i64) -> Result<Receipt> {
+        self.change(|database, session| {
+            let receipt = session.undo(&mut database.rounds(session), round)?;
+            Ok((receipt, receipt == Receipt::Recorded))
+        })
+    }
+
+    /// See [`Tuner::edit`].
+    pub fn edit(&self, edit: &Edit) -> Result<()> {
+        self.change(|database, session| {
+            (*session, _) = session.edited(&*database.rounds(session).all()?, edit)?;
+            database.add_definition(&session.definition).map(|()| ((), true))
+        })
+    }
+
+    /// See [`Tuner::import`].
+    pub fn import(&self, csv: impl Read) -> Result<Imported> {
+        let table = Import::new(csv)?;
+        self.change(|database, session| {
+            let imported = session.import(&mut database.rounds(session), &table)?;
+            let is_new = imported.rounds > 0;
+            Ok((imported, is_new))
+        })
+    }
+
+    /// `act` returns its answer, and whether it changed anything.
+    fn change<T>(
+        &self,
+        act: impl FnOnce(&Database, &mut Session<S>) -> Result<(T, bool)>,
+    ) -> Result<T> {
+        let database = match Database::open(&self.path, Access::Write) {
+            Err(FileError::Foreign(_)) => {
+                migrate::migrate::<S>(&self.path)?;
+                Database::open(&self.path, Access::Write)
+            }
+            opened => opened,
+        }?;
+        let mut session = database.session()?;
+        let (answer, is_changed) = act(&database, &mut session)?;
         if is_changed {
-            let draft = self.draft(state)?;
-            let replace = || {
-                draft.persist(&self.path)?;
-                self.sync_folder()
-            };
-            replace().map_err(cannot("replace", &self.path))?;
+            database.save_snapshot(&session)?;
+            database.commit()?;
         }
         Ok(answer)
     }
 
-    fn read(&self) -> Result<State> {
-        let mut bytes = Vec::new();
-        File::open(&self.path)
-            .and_then(|file| file.take(STATE_LIMIT as u64 + 1).read_to_end(&mut bytes))
-            .map_err(cannot("read", &self.path))?;
-        let mut state: State = format::decode(&bytes, &self.path)?;
-        if let Some(log) = &mut state.log {
-            log.path = paths::follow(self.folder(), &log.path);
+    fn session(&self) -> Result<Session<S>> {
+        match self.read()? {
+            Contents::Current(database) => database.session(),
+            Contents::Format1(tuner, _) => Ok(tuner.session),
         }
-        Ok(state)
     }
 
-    fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.path)
-    }
-
-    /// The hidden file beside the state that has this ending.
-    fn beside(&self, ending: &str) -> PathBuf {
-        let mut name = OsString::from(".");
-        name.extend([self.path.file_name().unwrap_or_default(), ending.as_ref()]);
-        self.path.with_file_name(name)
-    }
-
-    /// Waits for other processes. The state itself cannot carry the lock, for each change replaces it.
-    fn lock(&self) -> Result<File> {
-        let path = self.beside(".lock");
-        owner::provide(&path, &self.path);
-        let opened = File::options().append(true).create(true).open(path);
-        opened.and_then(|file| file.lock().map(|()| file)).map_err(cannot("lock", &self.path))
-    }
-
-    /// Writes `state` to the disk beside the file. The name is fixed, so killed processes leave at
-    /// most one draft, and the lock must be held.
-    fn draft(&self, mut state: State) -> Result<TempPath> {
-        if let Some(log) = &mut state.log {
-            log.path = paths::relative(self.folder(), &log.path);
+    fn read(&self) -> Result<Contents<S>> {
+        let open = || Database::open(&self.path, Access::Read).map(Contents::Current);
+        match open() {
+            Err(FileError::Foreign(_)) => match migrate::read(&self.path)? {
+                Some((tuner, log)) => Ok(Contents::Format1(Box::new(tuner), log)),
+                None => open(),
+            },
+            opened => opened,
         }
-        let (bytes, path) = (format::encode(&state)?, self.beside(".draft"));
-        let write = || {
-            // Dropping the handle removes a draft that was left behind.
-            drop(TempPath::try_from_path(&path)?);
-            let mut file = File::create_new(&path)?;
-            let draft = TempPath::try_from_path(&path)?;
-            if let Ok(old) = self.path.metadata() {
-                owner::inherit(&file, &self.path);
-                file.set_permissions(old.permissions())?;
-            }
-            file.write_all(&bytes)?;
-            file.sync_all().map(|()| draft)
-        };
-        write().map_err(cannot("save", &self.path))
-    }
-
-    /// Makes a rename last through a loss of power. Only Unix lets a folder be opened for this.
-    fn sync_folder(&self) -> io::Result<()> {
-        if cfg!(unix) { File::open(self.folder())?.sync_all() } else { Ok(()) }
     }
 }

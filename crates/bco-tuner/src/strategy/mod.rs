@@ -3,10 +3,15 @@
 //! A strategy works on points, with one coordinate for each knob. It knows nothing of names, units or
 //! files, and always makes the loss small.
 
+mod adapter;
+
 use bco_core::Result;
 use bco_memory::Memory;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+/// The strategy that a tuner runs unless it is given another.
+pub type DefaultStrategy = adapter::Adapter;
 
 /// How one coordinate of a point, or of a context, is to be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

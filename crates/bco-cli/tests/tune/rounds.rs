@@ -1,101 +1,10 @@
-//! `bco tune`, run as its users run it.
+//! Creating a run, and asking and telling by command or through a pipe.
 
 use std::fs;
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
-use std::thread;
-use std::time::Duration;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const BCO: &str = env!("CARGO_BIN_EXE_bco");
-const KNOBS: &str = "--knob a=-1:1 --knob n=1:1000:log:int --memory discounted:0.5 --seed 3";
-
-/// An empty folder in which commands are run. Their arguments are split at spaces.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    /// A folder with the state file `s`, whose first round has been asked for.
-    fn started(options: &str) -> Self {
-        let folder = Self::new();
-        folder.run(&format!("init s {options}"));
-        folder.run("ask s");
-        folder
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(BCO);
-        command.current_dir(&self.0).arg("tune").args(arguments.split(' '));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn attempt(&self, arguments: &str, input: &str) -> Output {
-        let mut child = self.command(arguments).spawn().unwrap();
-        // A command that refuses its arguments exits without reading.
-        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-        child.wait_with_output().unwrap()
-    }
-
-    fn feed(&self, arguments: &str, input: &str) -> String {
-        let output = self.attempt(arguments, input);
-        assert!(
-            output.status.success(),
-            "{arguments}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn run(&self, arguments: &str) -> String {
-        self.feed(arguments, "")
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.run(arguments)).unwrap()
-    }
-
-    /// Asserts that the command fails, names `cause`, and leaves the file `s` as it was.
-    fn refuses(&self, arguments: &str, input: &str, cause: &str) {
-        let state = || fs::read(self.0.path().join("s")).ok();
-        let before = state();
-        let output = self.attempt(arguments, input);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(matches!(output.status.code(), Some(1 | 2)), "{arguments}: {message}");
-        assert!(message.contains(cause), "{arguments}: {message:?} does not say {cause:?}");
-        assert!(state() == before, "{arguments} changed the state");
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    /// Asserts that `log.csv` holds each finished round once, and returns their number.
-    fn logged_rounds(&self) -> u64 {
-        let finished = self.json("status s --json")["round"].as_u64().unwrap() - 1;
-        let log = self.text("log.csv");
-        let rounds = log.lines().skip(1).map(|row| row.split(',').next().unwrap().parse().ok());
-        assert!(rounds.eq((1..=finished).map(Some)), "{log}");
-        finished
-    }
-}
-
-fn losses(rounds: std::ops::Range<u32>) -> String {
-    rounds.map(|round| format!("{}\n", f64::from(round).sin())).collect()
-}
+use crate::{Folder, KNOBS, losses};
 
 #[test]
 fn ask_repeats_itself_until_told() {
@@ -141,9 +50,9 @@ fn every_way_of_running_gives_the_same_decisions() {
     folder.feed(&resume, &losses(0..15));
     folder.feed(&resume, &losses(15..25));
     assert!(straight.ends_with(&folder.feed("pipe --state t", &losses(25..40))));
-    assert_eq!(folder.read("t"), folder.read("s"));
+    assert_eq!(folder.run("status t --json"), folder.run("status s --json"));
     folder.refuses("pipe --state s --knob a=0:1", "", "other options");
-    folder.refuses("pipe --state s --maximize", "", "or only --state");
+    folder.refuses("pipe --state s --maximize", "", "or none");
     folder.refuses("pipe --state new --maximize", "", "give --knob");
 }
 
@@ -172,6 +81,10 @@ fn bad_options_are_refused_and_create_nothing() {
         ("--knob a=0:1 --memory 0.5", "discounted:RHO"),
         ("--knob a=0:1 --horizon 0", "horizon"),
         ("--knob a=0:1 --log ./s", "same file"),
+        ("--knob a=0:1 --require a>=2", "no setting keeps every relation"),
+        ("--knob a=0:1 --limit p99<200", "METRIC<=NUMBER"),
+        ("--knob a=0:1 --context load --context load", "duplicate context"),
+        ("--knob a=0:1 --period 0", "period"),
     ] {
         folder.refuses(&format!("init s {options}"), "", cause);
     }
@@ -223,13 +136,14 @@ fn nothing_is_overwritten() {
 fn a_damaged_or_newer_state_is_named() {
     let folder = Folder::started(KNOBS);
     let good = folder.read("s");
-    let with = |place: usize| [&good[..place], &[good[place] ^ 2], &good[place + 1..]].concat();
+    let with = |place: usize, byte| [&good[..place], &[byte], &good[place + 1..]].concat();
     for (bytes, cause) in [
         (b"notes".to_vec(), "not a bco state file"),
-        (good[..10].to_vec(), "cut short"),
-        (good[..good.len() - 1].to_vec(), "checksum"),
-        (with(100), "checksum"),
-        (with(8), "newer"),
+        (b"bco-tune\x01".to_vec(), "cut short"),
+        (good[..good.len() / 2].to_vec(), "damaged"),
+        (with(100, 0), "damaged"),
+        // The last byte of SQLite's `user_version`.
+        (with(63, 3), "newer"),
     ] {
         folder.write("s", bytes);
         for command in ["ask s", "tell s 1", "status s", "pipe --state s --knob a=0:1"] {
@@ -242,6 +156,7 @@ fn a_damaged_or_newer_state_is_named() {
 fn the_log_holds_what_was_applied_and_names_stay_text() {
     let folder = Folder::new();
     let options = "--knob ==1+1,\"x\"=0:1 --knob loss=0:8:int --log log.csv --state s";
+    let options = format!("{options} --freeze ==1+1,\"x\"=0.5 --freeze loss=4");
     let input = "2.5\nskip\n{\"loss\":-1,\"applied\":{\"loss\":7}}\n";
     let asked = folder.feed(&format!("pipe {options}"), input);
     let first: Value = serde_json::from_str(asked.lines().next().unwrap()).unwrap();
@@ -269,53 +184,64 @@ fn a_start_a_greatest_move_and_maximize_reach_the_tuner() {
 }
 
 #[test]
-fn processes_at_once_lose_no_tell() {
-    let folder = Folder::started(&format!("{KNOBS} --log log.csv"));
-    let tell = |_: &u32| {
-        folder.run("ask s");
-        folder.attempt("tell s 1.5", "").status.success()
-    };
-    let acknowledged: usize = thread::scope(|scope| {
-        let workers = [(); 4].map(|()| scope.spawn(|| (0..15).filter(tell).count()));
-        workers.map(|worker| worker.join().unwrap()).iter().sum()
-    });
-    assert!(acknowledged >= 15);
-    assert_eq!(folder.logged_rounds(), acknowledged as u64);
-}
-
-#[test]
-fn a_killed_process_loses_nothing_acknowledged() {
-    let folder = Folder::started(&format!("{KNOBS} --log log.csv"));
-    for attempt in 0..40 {
-        let mut child = folder.command("pipe --state s").spawn().unwrap();
-        child.stdin.as_ref().unwrap().write_all(losses(0..200).as_bytes()).unwrap();
-        thread::sleep(Duration::from_micros(370 * attempt));
-        child.kill().unwrap();
-        let printed = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
-        let seen =
-            printed.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()).next_back();
-        let round = folder.json("ask s")["round"].as_u64();
-        assert!(round >= seen.and_then(|ask| ask["round"].as_u64()));
-    }
-    folder.run("tell s 1");
-    assert!(folder.logged_rounds() >= 1);
-    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3, "only the state, its lock and the log");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_write_that_runs_out_of_room_can_be_retried() {
-    let folder = Folder::started(&format!("{KNOBS} --log log.csv"));
-    let before = folder.read("s");
-    // A limit on the size of files fails a write part way, as a full disk does.
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" tune tell s 1";
-    let full =
-        Command::new("sh").args(["-c", script, BCO]).current_dir(&folder.0).output().unwrap();
-    assert!(
-        !full.status.success() && String::from_utf8_lossy(&full.stderr).contains("cannot save")
+fn every_kind_of_knob_keeps_its_type_and_its_relations() {
+    let folder = Folder::started(
+        "--knob policy=lru,lfu --knob ways=1,2,8 --knob size=64:8192:step=64 --knob a=0:1 --knob b=0:1 \
+         --start policy=lfu --start size=128 --start a=0.25 --require a+b=1 --horizon 1e3 --period 24",
     );
-    assert_eq!(folder.read("s"), before);
-    folder.run("tell s 2");
-    assert_eq!(folder.logged_rounds(), 1);
-    assert!(folder.text("log.csv").contains("\n1,2.0,"));
+    let first = json!({"policy": "lfu", "ways": 2, "size": 128, "a": 0.25, "b": 0.75});
+    assert_eq!(folder.json("ask s")["decision"], first);
+    for line in folder.feed("pipe --state s", &losses(0..60)).lines() {
+        let at = &serde_json::from_str::<Value>(line).unwrap()["decision"];
+        assert!((at["a"].as_f64().unwrap() + at["b"].as_f64().unwrap() - 1.0).abs() < 1e-12);
+        assert!(at["policy"].is_string() && at["size"].as_u64().unwrap().is_multiple_of(64));
+    }
+}
+
+#[test]
+fn replicas_report_late_with_contexts_metrics_and_failures() {
+    let folder = Folder::new();
+    folder.run("init s --knob x=0:1 --context load --context region=eu,us --limit p99<=200");
+    folder.refuses("ask s --context load=1", "", "context \"region\"");
+    for (round, options) in
+        (1..).zip(["--replica a", "--replica b", "--replica a --advance", "--advance"])
+    {
+        let ask = format!("ask s --context load={round} --context region=us {options}");
+        assert_eq!(folder.json(&ask)["round"], round);
+    }
+    folder.refuses("tell s 1 --replica a --metric p99=1", "", "name the round");
+    folder.refuses("tell s 1 --round 3", "", "\"p99\" has a limit");
+    folder.run("tell s 3 --round 3 --metric p99=180");
+    folder.run("fail s --replica b");
+    folder.run("skip s --replica a");
+    let status = folder.json("status s --json --context region=eu");
+    let counts = ["measured", "failed", "skipped", "pending"].map(|key| &status[key]);
+    assert_eq!(
+        (counts, &status["context"]),
+        ([&json!(1); 4], &json!({"load": 4.0, "region": "eu"}))
+    );
+
+    folder.run("tell s 1 --round 1 --metric p99=150");
+    assert_eq!(folder.column("outcome"), ["measured", "failed", "measured", "waiting"]);
+    assert_eq!(folder.column("metric:p99"), ["150.0", "", "180.0", ""]);
+    assert_eq!(folder.column("replica"), ["a", "b", "a", ""]);
+}
+
+#[test]
+fn a_pipe_reads_contexts_metrics_and_failures_and_ends_with_the_status() {
+    let folder = Folder::new();
+    let input = r#"{"context":{"load":5}}
+        {"loss":41.7,"metrics":{"p99":180}}
+        {"context":{"load":6}}
+        fail
+    "#;
+    let options = "pipe --knob x=0:1 --context load --limit p99<=200";
+    for (arguments, last_line, code) in [(" --state s", "", 0), ("", "", 0), ("", "7", 1)] {
+        let output =
+            folder.attempt(&format!("{options}{arguments}"), &format!("{input}{last_line}"));
+        let (asks, status) = (String::from_utf8(output.stdout).unwrap(), output.stderr);
+        assert_eq!((output.status.code(), asks.lines().count()), (Some(code), 2));
+        assert!(status.starts_with(b"round 3, after 1 measured, 1 failed\n"));
+    }
+    assert_eq!(folder.column("context:load"), ["5.0", "6.0"]);
 }
