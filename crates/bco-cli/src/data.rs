@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use bco_datasets::{Dataset, Kind, Progress, Stage};
+use anyhow::{Result, anyhow};
+use bco_datasets::{Dataset, Error, Kind, Progress, Stage};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -60,12 +60,23 @@ impl Fetch {
         )?;
 
         let bar = byte_bar()?;
-        let fetched = download.fetch(data, move |stage, progress| {
+        let fetched = download.fetch(&data, move |stage, progress| {
             let activity = match stage {
                 Stage::Receiving => "Fetching",
                 Stage::Verifying => "Verifying",
             };
             show(&bar, activity, progress);
+        });
+        let is_remote = download.sources.iter().any(|source| source.starts_with("http"));
+        let fetched = fetched.map_err(|error| match error {
+            // Hosts move, and their certificates lapse.
+            Error::Fetch { .. } if is_remote => anyhow!(
+                "{error}\nIf a browser or a mirror can get the file, give it to \
+                 `{} --data {} --from URL_OR_FILE`, which verifies it too.",
+                dataset.fetch_command(),
+                data.display()
+            ),
+            other => other.into(),
         })?;
         let outcome = if fetched.was_present { "Already have" } else { "Fetched" };
         Ok(writeln!(io::stdout(), "{outcome} {}: {}.", fetched.path.display(), download.expected)?)
@@ -78,7 +89,7 @@ pub struct Convert {
     /// What the rows are
     #[arg(ignore_case = true)]
     format: Format,
-    /// Delimited text, plain or in gzip, zip or tar.gz; or Parquet
+    /// Delimited text, plain or in gzip, zip or tar.gz; or Parquet, as a file or a folder of parts
     input: PathBuf,
     /// The Parquet file to write
     output: PathBuf,

@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use arrow_cast::parse::string_to_datetime;
+use chrono::Utc;
+
 /// Wide enough for any scale in use, and narrow enough to catch an id or a time in the wrong
 /// column.
 const MAX_RATING: f64 = 1000.0;
@@ -110,6 +113,11 @@ impl CellType {
         if let Ok(integer) = text.parse() {
             return self.accept_integer(integer);
         }
+        if self == Self::Timestamp && text.as_bytes().get(4) == Some(&b'-') {
+            // BigQuery and R name the zone, where ISO 8601 has `Z`.
+            let time = string_to_datetime(&Utc, text.strip_suffix(" UTC").unwrap_or(text));
+            return time.ok().map(|time| Cell(time.timestamp()));
+        }
         match thousands_mark(text) {
             Some(_) if self.is_ambiguous(text) => None,
             Some(mark) if self != Self::Rating => {
@@ -143,7 +151,10 @@ impl CellType {
         let expected = match self {
             Self::Id => "a whole number of at most 64 bits".to_owned(),
             Self::Rating => format!("a number from -{MAX_RATING} to {MAX_RATING}"),
-            Self::Timestamp => "a whole number of seconds since 1970".to_owned(),
+            Self::Timestamp => {
+                "a whole number of seconds since 1970, or a date such as 1997-12-04 15:55:49"
+                    .to_owned()
+            }
             Self::Label => "0 or 1 (are the rows unlabelled?)".to_owned(),
             Self::Integer => "a whole number of at most 32 bits".to_owned(),
             Self::Hash => "8 hexadecimal digits".to_owned(),

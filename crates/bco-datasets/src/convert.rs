@@ -47,15 +47,16 @@ impl fmt::Display for Summary {
 
 /// Converts `input`, or only its first `limit` rows, to Snappy Parquet at `output`.
 ///
-/// The content tells the format: delimited text or Parquet, with text also inside gzip, zip or tar.
+/// The content tells the format: delimited text, also inside gzip, zip or tar, or Parquet, also as a
+/// folder of parts.
 /// The same rows give the same bytes in whichever layout they come. Memory does not grow with the
 /// input, and reading stops at `limit`, so the head of a huge file is cheap.
 ///
 /// # Errors
 ///
 /// [`Error::Read`] names the first line that cannot be read with certainty. [`Error::Write`] also
-/// refuses an `output` that is the input, or an existing file other than Parquet. After either,
-/// `output` is as it was.
+/// refuses an `output` that is the input, or an existing file other than an earlier conversion. After
+/// either, `output` is as it was.
 pub fn convert(
     kind: Kind,
     input: impl AsRef<Path>,
@@ -73,12 +74,7 @@ fn convert_paths(
     limit: u64,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Summary> {
-    input::open(input).map_err(|fault| fault.in_file(input))?;
-    if output.is_file()
-        && same_file::is_same_file(input, output).map_err(|error| Error::write(output, error))?
-    {
-        return Err(Error::write(output, "it is the input; choose another name"));
-    }
+    check_apart(input, output)?;
     let mut writer = Writer::create(kind, output)?;
     let (mut rows, mut total, mut written) = (0, 0.0, Ok(()));
     let found = input::read(kind, input, progress, &mut |mut table| {
@@ -99,6 +95,25 @@ fn convert_paths(
     }
     writer.finish()?;
     Ok(Summary { kind, layout: found.notes.join(", "), rows, mean: total / rows as f64 })
+}
+
+/// Refuses an output that is the input, or that would become one of its parts.
+fn check_apart(input: &Path, output: &Path) -> Result<()> {
+    if !input.is_dir() {
+        input::open(input).map_err(|fault| fault.in_file(input))?;
+    }
+    let is_input = |path: &Path| {
+        (path.is_file() || path.is_dir()) && same_file::is_same_file(input, path).unwrap_or(false)
+    };
+    if is_input(output) {
+        return Err(Error::write(output, "it is the input; choose another name"));
+    }
+    let absolute = std::path::absolute(output).map_err(|error| Error::write(output, error))?;
+    let nearest = absolute.ancestors().find_map(|folder| folder.canonicalize().ok());
+    if input.is_dir() && nearest.is_some_and(|nearest| nearest.ancestors().any(is_input)) {
+        return Err(Error::write(output, "it lies inside the input; choose another folder"));
+    }
+    Ok(())
 }
 
 fn sum_of_targets(kind: Kind, table: &Table) -> f64 {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use arrow_schema::ArrowError;
 use parquet::errors::ParquetError;
 
 use crate::{Dataset, FeatureMap};
@@ -20,7 +21,7 @@ pub enum Error {
     Read {
         /// The file or folder.
         path: PathBuf,
-        /// The file inside it, if it is an archive.
+        /// The file inside it, if it is an archive or a folder.
         member: Option<String>,
         /// The line or row, if one is at fault.
         place: Option<Place>,
@@ -130,10 +131,10 @@ impl fmt::Display for Fault {
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         // Decompressors report bad data as I/O errors, but never with a code from the system.
-        match error.raw_os_error() {
-            Some(_) => Self::new(error),
-            None => Self::new(format!("the archive is cut off or damaged ({error})")),
+        if error.raw_os_error().is_some() || error.kind() == io::ErrorKind::Unsupported {
+            return Self::new(error);
         }
+        Self::new(format!("the archive is cut off or damaged ({error})"))
     }
 }
 
@@ -147,8 +148,23 @@ impl From<zip::result::ZipError> for Fault {
 
 impl From<ParquetError> for Fault {
     fn from(error: ParquetError) -> Self {
+        let cause = match error {
+            ParquetError::General(cause) => cause,
+            other => other.to_string(),
+        };
         Self::new(format!(
-            "the Parquet file is cut off, damaged or of an unsupported kind ({error})"
+            "the Parquet file is cut off, damaged or of an unsupported kind ({cause})"
         ))
+    }
+}
+
+impl From<ArrowError> for Fault {
+    fn from(error: ArrowError) -> Self {
+        match error {
+            ArrowError::ParquetError(cause) => {
+                ParquetError::General(cause.replace("Parquet error: ", "")).into()
+            }
+            other => ParquetError::from(other).into(),
+        }
     }
 }

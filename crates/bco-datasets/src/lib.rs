@@ -14,6 +14,7 @@ mod locate;
 mod order;
 mod ratings;
 mod schema;
+mod sink;
 pub mod synthetic;
 mod table;
 mod text;
@@ -24,6 +25,7 @@ mod writer;
 pub use catalog::Dataset;
 pub use clicks::{Click, Clicks};
 pub use convert::{Progress, Summary, convert};
+pub use draft::Draft;
 pub use error::{Error, Place, Result};
 pub use features::{FeatureMap, Features};
 #[cfg(feature = "fetch")]

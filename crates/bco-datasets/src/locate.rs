@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::error::Fault;
-use crate::{Dataset, Kind, Result, convert, synthetic};
+use crate::{Dataset, Kind, Result, convert, input, synthetic};
 
 /// Enough for `criteo/CriteoClickLogs/data/day=2015-02-15/part-00079.parquet` and one more folder.
 const MAX_DEPTH: usize = 6;
 
-/// The endings of data, which leave out checksums, notes and unfinished downloads.
-const EXTENSIONS: [&str; 10] =
-    ["data", "dat", "csv", "tsv", "txt", "gz", "tgz", "tar", "zip", "parquet"];
+/// The endings of data, which leave out checksums, web pages and unfinished downloads.
+const TEXT_EXTENSIONS: [&str; 6] = ["data", "dat", "csv", "tsv", "txt", "inter"];
+const PACKED_EXTENSIONS: [&str; 5] = ["gz", "tgz", "tar", "zip", "parquet"];
 
 const STAND_IN_SEED: u64 = 0;
 
@@ -20,8 +20,9 @@ impl Dataset {
     /// Finds this set under `folder`: raw, archived as published, or converted. Nothing is written.
     ///
     /// Files are found by name, since the sets of one kind look alike inside. The published name
-    /// beats a looser one, and then the shallowest and alphabetically first file wins. A missing
-    /// folder holds nothing.
+    /// beats a looser one, and then the shallowest and alphabetically first file wins. Notes, such as
+    /// `ml-100k-README.txt`, are passed over. A folder of Parquet parts counts as a file, and a
+    /// missing `folder` holds nothing.
     ///
     /// # Errors
     ///
@@ -39,19 +40,34 @@ impl Dataset {
             entry.depth() == 0 || !lowercase_name(entry.path()).starts_with('.')
         });
         // Broken links and unreadable subfolders are someone else's files.
-        let candidates =
-            visible.flatten().filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
-                let parent = if entry.depth() == 1 { &root } else { entry.path().parent()? };
-                let (parent, name) = (lowercase_name(parent), lowercase_name(entry.path()));
-                let is_data = name
-                    .rsplit_once('.')
-                    .is_none_or(|(_, extension)| EXTENSIONS.contains(&extension));
-                let rank = patterns.iter().position(|&(folder, file)| {
-                    parent.starts_with(folder) && name.starts_with(file)
+        let candidates = visible.flatten().filter_map(|entry| {
+            let parent = if entry.depth() == 1 { &root } else { entry.path().parent()? };
+            let (parent, name) = (lowercase_name(parent), lowercase_name(entry.path()));
+            let (rank, rest) =
+                patterns.iter().enumerate().find_map(|(rank, &(folder, file))| {
+                    Some((rank, name.strip_prefix(file).filter(|_| parent.starts_with(folder))?))
                 })?;
-                is_data.then(|| (rank, entry.depth(), entry.into_path()))
-            });
-        Ok(candidates.min().map(|(.., path)| path))
+            let is_data = if entry.file_type().is_dir() {
+                entry.depth() > 0
+                    && (name.ends_with(".parquet") || entry.path().join("_SUCCESS").exists())
+            } else {
+                entry.file_type().is_file()
+                    && name.rsplit_once('.').is_none_or(|(_, ending)| is_extension(ending))
+            };
+            let is_loose = !rest.split('.').all(|word| word.is_empty() || is_extension(word));
+            is_data.then(|| Candidate {
+                rank,
+                depth: entry.depth(),
+                is_loose,
+                path: entry.into_path(),
+            })
+        });
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.sort_unstable();
+        // Words under the data's own name are damage, which is reported rather than hidden by a stand-in.
+        let found = candidates.iter().find(|candidate| !candidate.is_note(self.kind()));
+        let found = found.or_else(|| candidates.iter().find(|candidate| !candidate.is_loose));
+        Ok(found.map(|candidate| candidate.path.clone()))
     }
 
     /// Writes this set, or its first `limit` rows, as Parquet at `output`, and returns the file it
@@ -103,6 +119,30 @@ impl Dataset {
             _ => vec![(self.name(), "ratings."), ("", self.name())],
         }
     }
+}
+
+/// A file whose name begins like a set's. The best sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// The place of that beginning among the set's patterns.
+    rank: usize,
+    depth: usize,
+    /// Whether more than extensions follows it, as in `ml-20m-youtube.zip`.
+    is_loose: bool,
+    path: PathBuf,
+}
+
+impl Candidate {
+    fn is_note(&self, kind: Kind) -> bool {
+        let name = lowercase_name(&self.path);
+        let is_packed =
+            name.rsplit_once('.').is_some_and(|(_, ending)| PACKED_EXTENSIONS.contains(&ending));
+        !is_packed && input::is_prose(kind, &self.path)
+    }
+}
+
+fn is_extension(word: &str) -> bool {
+    TEXT_EXTENSIONS.contains(&word) || PACKED_EXTENSIONS.contains(&word)
 }
 
 fn lowercase_name(path: &Path) -> String {

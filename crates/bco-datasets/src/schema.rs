@@ -54,8 +54,11 @@ impl Column {
     }
 }
 
-/// A name without its case, spacing, punctuation and quotes.
+/// A name without its case, spacing, punctuation and quotes, or the type that RecBole appends.
 fn plain_name(name: &str) -> String {
+    let is_type = |word: &str| ["token", "float"].contains(&&*word.trim().to_lowercase());
+    let name =
+        name.rsplit_once(':').filter(|(_, word)| is_type(word)).map_or(name, |(name, _)| name);
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -99,6 +102,12 @@ impl Kind {
             .iter()
             .filter(|name| self.columns().iter().any(|column| column.is_called(name)))
             .count()
+    }
+
+    /// Whether one of `names` stands for the same column as `name`.
+    pub(crate) fn has_column_like(self, names: &[String], name: &str) -> bool {
+        let mut meant = self.columns().iter().filter(|column| column.is_called(name));
+        meant.any(|column| names.iter().any(|other| column.is_called(other)))
     }
 
     /// Finds each column among `names`. Only the timestamp may be absent.

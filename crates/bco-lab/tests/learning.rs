@@ -1,4 +1,4 @@
-//! The learning experiments. Their targets are checked when `BCO_DATA` names a folder with the real data.
+//! The learning experiments, on the stand-ins. `real_data.rs` checks their targets.
 
 use bco_adversaries::Adversary;
 use bco_core::{Features, LossRange};
@@ -39,22 +39,6 @@ fn each_extra_piece_of_information_helps_on_the_stand_ins() -> Outcome {
         let losses @ [constant, bandit, context, full] =
             mean_losses(&parse(&text, &Registry::builtin())?, SERIES)?;
         assert!(bandit < 1.06 * constant && context < constant && full < context, "{losses:?}");
-    }
-    Ok(())
-}
-
-#[test]
-fn the_targets_are_met_on_the_real_data() -> Outcome {
-    let Some(folder) = std::env::var_os("BCO_DATA").map(DataFolder::new) else { return Ok(()) };
-    for (name, best, targets) in [
-        ("learning-movielens", 1.267, [1.31, 1.20, 0.93]),
-        ("learning-criteo", 0.0853, [0.089, 0.085, 0.076]),
-    ] {
-        let experiment = Experiment::parse(name, embedded(name), &Registry::builtin(), &folder)?;
-        assert_eq!(experiment.name(), name, "BCO_DATA lacks this experiment's data");
-        let [constant, learners @ ..] = mean_losses(&experiment, SERIES)?;
-        assert!((constant / best - 1.0).abs() < 1e-3, "{name}: {constant}");
-        assert!(learners.iter().zip(targets).all(|(&loss, most)| loss <= most), "{learners:?}");
     }
     Ok(())
 }

@@ -3,14 +3,16 @@
 mod http;
 mod part;
 mod releases;
+mod tls;
 mod verify;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use self::part::Part;
 pub use self::verify::Expected;
-use crate::{Error, Kind, Progress, Result, draft, input};
+use crate::{Draft, Error, Kind, Progress, Result, input};
 
 /// A file to fetch: where from, and how to know it. [`Dataset::download`](crate::Dataset::download)
 /// gives the published ones.
@@ -32,7 +34,8 @@ pub struct Download {
     pub file_name: String,
     /// What it must be.
     pub expected: Expected,
-    /// How long a server may stay silent before the request is made again.
+    /// How long a server may stay silent before the request is made again. A server that asks for a
+    /// pause gets it, up to ten times as long.
     pub patience: Duration,
 }
 
@@ -74,7 +77,8 @@ impl Download {
     ) -> Result<Fetched> {
         let path = folder.as_ref().join(&self.file_name);
         if path.exists() {
-            self.verify(&path, &mut progress).map_err(|cause| {
+            let opened = input::open(&path).map_err(|fault| fault.cause);
+            opened.and_then(|(file, _)| self.verify(&file, &mut progress)).map_err(|cause| {
                 Error::write(
                     &path,
                     format!("a different file is there ({cause}); move it away to fetch a new one"),
@@ -92,7 +96,7 @@ impl Download {
             match outcome {
                 Ok(()) => return Ok(Fetched { path, was_present: false }),
                 Err(Failure::Output(error)) => return Err(error),
-                Err(Failure::Passing(cause) | Failure::Lasting(cause)) => {
+                Err(Failure::Passing { cause, .. } | Failure::Lasting(cause)) => {
                     failures.push(format!("{source}: {cause}"))
                 }
             }
@@ -100,17 +104,17 @@ impl Download {
         Err(Error::Fetch { file_name: self.file_name.clone(), failures })
     }
 
-    fn verify(&self, path: &Path, progress: &mut Reporter<'_>) -> Result<(), String> {
-        self.expected.check(self.kind, path, &mut |position| progress(Stage::Verifying, position))
+    fn verify(&self, file: &File, progress: &mut Reporter<'_>) -> Result<(), String> {
+        self.expected.check(self.kind, file, &mut |position| progress(Stage::Verifying, position))
     }
 
     fn copy(&self, source: &Path, path: &Path, progress: &mut Reporter<'_>) -> Result<(), Failure> {
         let (source, _) = input::open(source).map_err(|fault| Failure::Lasting(fault.cause))?;
-        let draft = draft::beside(path)?.into_temp_path();
+        let draft = Draft::new(path).map_err(|error| Error::write(path, error))?;
         let total = source.metadata().map_or(0, |metadata| metadata.len());
-        let mut part = Part::resume(&draft, *self.expected.bytes.end())?;
+        let mut part = Part::resume(draft.path(), *self.expected.bytes.end())?;
         part.append(source, total, progress)?;
-        self.verify(&draft, progress).map_err(Failure::Lasting)?;
+        self.verify(part.file(), progress).map_err(Failure::Lasting)?;
         part.rename(path)
     }
 
@@ -124,13 +128,13 @@ impl Download {
         let mut part = Part::resume(&part_path, *self.expected.bytes.end())?;
         loop {
             let began_earlier = part.bytes() > 0;
-            if let Err(failure) = http::complete(&mut part, address, self.patience, progress) {
+            if let Err(failure) = http::complete(self, &mut part, address, progress) {
                 if part.bytes() == 0 {
                     part.remove()?;
                 }
                 return Err(failure);
             }
-            match self.verify(&part_path, progress) {
+            match self.verify(part.file(), progress) {
                 Ok(()) => return part.rename(path),
                 // The fault may lie in what an earlier run left.
                 Err(_) if began_earlier => part.clear()?,
@@ -141,12 +145,18 @@ impl Download {
 }
 
 enum Failure {
-    /// Asking the same source again may work.
-    Passing(String),
+    /// Asking the same source again may work, though not before the server's `Retry-After`.
+    Passing { cause: String, retry_after: Duration },
     /// Another source may work.
     Lasting(String),
     /// No source would help.
     Output(Error),
+}
+
+impl Failure {
+    fn passing(cause: impl ToString) -> Self {
+        Self::Passing { cause: cause.to_string(), retry_after: Duration::ZERO }
+    }
 }
 
 impl From<Error> for Failure {

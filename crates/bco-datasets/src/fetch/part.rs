@@ -22,18 +22,24 @@ impl<'a> Part<'a> {
     pub fn resume(path: &'a Path, most_bytes: u64) -> Result<Self> {
         let open = || {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let mut file = File::options().create(true).write(true).truncate(false).open(path)?;
-            // A file system without locks is no reason to refuse.
-            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            let file =
+                File::options().create(true).read(true).write(true).truncate(false).open(path)?;
+            // A file system without locks is no reason to refuse. If the name is gone, the process
+            // that held the lock has just finished, and this handle is to its verified file.
+            if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.exists() {
                 return Err(io::Error::other("another process is fetching it"));
             }
-            Ok(Self { bytes: file.seek(SeekFrom::End(0))?, file, path, most_bytes })
+            Ok(Self { bytes: file.metadata()?.len(), file, path, most_bytes })
         };
         open().map_err(|error| Error::write(path, error))
     }
 
     pub fn bytes(&self) -> u64 {
         self.bytes
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
     }
 
     pub fn is_full(&self) -> bool {
@@ -47,10 +53,12 @@ impl<'a> Part<'a> {
         total: u64,
         progress: &mut Reporter<'_>,
     ) -> Result<(), Failure> {
+        // Verification moves the position.
+        self.file.seek(SeekFrom::Start(self.bytes)).map_err(|error| self.failure(error))?;
         let mut source = BufReader::with_capacity(CHUNK_BYTES, source);
         loop {
             progress(Stage::Receiving, Progress { done: self.bytes, total });
-            let chunk = source.fill_buf().map_err(|error| Failure::Passing(error.to_string()))?;
+            let chunk = source.fill_buf().map_err(Failure::passing)?;
             let length = chunk.len();
             if length == 0 {
                 return Ok(());
@@ -71,7 +79,7 @@ impl<'a> Part<'a> {
 
     pub fn clear(&mut self) -> Result<(), Failure> {
         self.bytes = 0;
-        self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(|error| self.failure(error))
+        self.file.set_len(0).map_err(|error| self.failure(error))
     }
 
     pub fn remove(self) -> Result<(), Failure> {
@@ -79,6 +87,9 @@ impl<'a> Part<'a> {
     }
 
     pub fn rename(self, path: &Path) -> Result<(), Failure> {
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::write(path, "another file took this name during the fetch").into());
+        }
         self.file
             .sync_all()
             .and_then(|()| fs::rename(self.path, path))

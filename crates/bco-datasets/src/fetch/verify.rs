@@ -1,13 +1,12 @@
 //! Checking a file against what is known of it.
 
 use std::fmt;
-use std::io;
+use std::fs::File;
+use std::io::{self, Seek};
 use std::ops::{ControlFlow, RangeInclusive};
-use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::error::Fault;
 use crate::input::{self, Watched};
 use crate::{Kind, Progress};
 
@@ -29,18 +28,20 @@ pub struct Expected {
 }
 
 impl Expected {
+    /// It takes an open file because on Windows and SMB only the handle that holds a lock may read.
     pub(super) fn check(
         &self,
         kind: Kind,
-        path: &Path,
+        file: &File,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<(), String> {
-        let (bytes, sha256) = measure(path, progress).map_err(|fault| fault.to_string())?;
+        let bytes = file.metadata().map_err(|error| error.to_string())?.len();
         if !self.bytes.contains(&bytes) {
             let (least, most) = self.bytes.clone().into_inner();
             let sizes = if least == most { most.to_string() } else { format!("{least} to {most}") };
             return Err(format!("its size in bytes is {bytes}, not {sizes}"));
         }
+        let sha256 = digest(file, progress).map_err(|error| error.to_string())?;
         compare(
             "SHA-256",
             Some(self.sha256.as_str()),
@@ -50,7 +51,8 @@ impl Expected {
             return Ok(());
         }
         let mut rows = 0;
-        let found = input::read(kind, path, progress, &mut |table| {
+        let file = file.try_clone().map_err(|error| error.to_string())?;
+        let found = input::read_file(kind, file, progress, &mut |table| {
             rows += table.rows() as u64;
             ControlFlow::Continue(())
         });
@@ -76,10 +78,11 @@ impl fmt::Display for Expected {
     }
 }
 
-fn measure(path: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(u64, String), Fault> {
+fn digest(mut file: &File, progress: &mut dyn FnMut(Progress)) -> io::Result<String> {
     let mut hasher = Sha256::new();
-    let bytes = io::copy(&mut Watched::new(input::open(path)?.0, progress)?, &mut hasher)?;
-    Ok((bytes, format!("{:x}", hasher.finalize())))
+    file.rewind()?;
+    io::copy(&mut Watched::new(file.try_clone()?, progress)?, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
 }
 
 fn compare<T: PartialEq + fmt::Display>(

@@ -3,10 +3,11 @@
 use std::io::{self, Read, Seek};
 use std::ops::ControlFlow;
 
-use zip::ZipArchive;
+use zip::{CompressionMethod, ZipArchive};
 
-use super::{Content, Found, Sink};
+use super::Content;
 use crate::error::Fault;
+use crate::sink::{Found, Sink};
 use crate::{Kind, text};
 
 /// How many members an error lists.
@@ -100,16 +101,39 @@ type Visitor<'a> = dyn FnMut(&str, &mut dyn Read) -> Result<ControlFlow<()>, Fau
 fn for_each_zip_member(file: impl Read + Seek, visit: &mut Visitor<'_>) -> Result<(), Fault> {
     let mut archive = ZipArchive::new(file)?;
     for index in 0..archive.len() {
-        let mut member = archive.by_index(index)?;
-        let name = member.name()?.into_owned();
+        let listed = archive.by_index_raw(index)?;
+        let (name, is_file) = (listed.name()?.into_owned(), listed.is_file());
+        let unsupported = why_unsupported(listed.compression(), listed.encrypted());
+        drop(listed);
         if name == "xl/workbook.xml" {
             return Err(Fault::new("this is an Excel workbook; save the sheet as CSV first"));
         }
-        if member.is_file() && visit(&name, &mut member)?.is_break() {
+        let mut member: Box<dyn Read> = match unsupported {
+            Some(what) => Box::new(Unsupported(what)),
+            None => Box::new(archive.by_index(index)?),
+        };
+        if is_file && visit(&name, &mut member)?.is_break() {
             break;
         }
     }
     Ok(())
+}
+
+fn why_unsupported(method: CompressionMethod, is_encrypted: bool) -> Option<String> {
+    if is_encrypted {
+        return Some("a member with a password".to_owned());
+    }
+    (!zip::SUPPORTED_COMPRESSION_METHODS.contains(&method)).then(|| format!("{method} compression"))
+}
+
+/// A member that cannot be unpacked, which matters only if it is the one that is wanted.
+struct Unsupported(String);
+
+impl Read for Unsupported {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        let cause = format!("{} is not read; unpack it first", self.0);
+        Err(io::Error::new(io::ErrorKind::Unsupported, cause))
+    }
 }
 
 fn for_each_tar_member(stream: impl Read, visit: &mut Visitor<'_>) -> Result<(), Fault> {

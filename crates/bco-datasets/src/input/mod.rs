@@ -1,52 +1,42 @@
 //! Opening a file by its content, whatever its name says.
 
 mod archive;
-mod pages;
+mod gzip;
 mod parquet;
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
-use std::ops::ControlFlow;
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
-
 use self::archive::Archive;
+use self::gzip::Gunzip;
 pub(crate) use self::parquet::ParquetTables;
 use crate::error::Fault;
-use crate::table::Table;
+use crate::sink::{Found, Sink};
 use crate::{Kind, Progress, text};
 
-/// Takes rows in order, and breaks when it wants no more.
-pub(crate) type Sink<'a> = dyn FnMut(Table) -> ControlFlow<()> + Send + 'a;
-
-/// What an input turned out to be.
-pub(crate) struct Found {
-    /// Its wrappings and layout, outermost first.
-    pub notes: Vec<String>,
-    pub stopped_early: bool,
-    /// The size of its text once unpacked, unless it is Parquet.
-    #[cfg_attr(not(feature = "fetch"), expect(dead_code))]
-    pub text_bytes: Option<u64>,
-}
-
-impl Found {
-    fn inside(mut self, wrapping: Option<String>) -> Self {
-        self.notes.splice(..0, wrapping);
-        self
-    }
-}
-
-/// Passes the rows of the file at `path` to `sink`.
+/// Passes the rows of the file, or the folder of Parquet files, at `path` to `sink`.
 pub(crate) fn read(
     kind: Kind,
     path: &Path,
     progress: &mut dyn FnMut(Progress),
     sink: &mut Sink<'_>,
 ) -> Result<Found, Fault> {
-    let (file, format) = open(path)?;
-    if format == Format::Parquet {
-        return parquet::read(kind, file, progress, sink);
+    if path.is_dir() {
+        return ParquetTables::open(kind, path)?.drain(progress, sink);
+    }
+    read_file(kind, open(path)?.0, progress, sink)
+}
+
+/// Passes the rows of `file`, from its beginning, to `sink`.
+pub(crate) fn read_file(
+    kind: Kind,
+    mut file: File,
+    progress: &mut dyn FnMut(Progress),
+    sink: &mut Sink<'_>,
+) -> Result<Found, Fault> {
+    if Format::of_file(&mut file)? == Format::Parquet {
+        return ParquetTables::of_file(kind, file)?.drain(progress, sink);
     }
     let mut file = Watched::new(file, progress)?;
     let content = Content::unwrap(&mut file)?;
@@ -66,9 +56,13 @@ pub(crate) fn open(path: &Path) -> Result<(File, Format), Fault> {
         return Err(Fault::new("this is a folder, pipe or device, not a file"));
     }
     let mut file = File::open(path)?;
-    let format = Format::of(&read_head(&mut file)?);
-    file.rewind()?;
+    let format = Format::of_file(&mut file)?;
     Ok((file, format))
+}
+
+/// Whether the file at `path` is plain text about something else than rows of `kind`, as a README is.
+pub(crate) fn is_prose(kind: Kind, path: &Path) -> bool {
+    matches!(open(path), Ok((file, Format::Text)) if text::is_prose(kind, &file))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,19 +71,39 @@ pub(crate) enum Format {
     Zip,
     Tar,
     Parquet,
-    Unsupported(&'static str),
+    /// What it is, and what to do about it.
+    Unsupported(&'static str, &'static str),
     Text,
 }
 
 impl Format {
+    /// Leaves `file` at its beginning.
+    fn of_file(file: &mut File) -> io::Result<Self> {
+        file.rewind()?;
+        let head = read_head(&mut *file)?;
+        file.rewind().map(|()| Self::of(&head))
+    }
+
     fn of(head: &[u8]) -> Self {
+        let packed = |name| Self::Unsupported(name, "unpack it first");
+        let foreign = |name| Self::Unsupported(name, "save it as CSV or plain Parquet");
         match head {
             [0x1f, 0x8b, ..] => Self::Gzip,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
             [b'P', b'A', b'R', b'1', ..] => Self::Parquet,
-            [b'B', b'Z', b'h', ..] => Self::Unsupported("bzip2"),
-            [0xfd, b'7', b'z', b'X', b'Z', ..] => Self::Unsupported("xz"),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Unsupported("Zstandard"),
+            [b'B', b'Z', b'h', ..] => packed("bzip2 compression"),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => packed("xz compression"),
+            [0x5d, 0, 0, ..] => packed("LZMA compression"),
+            [b'L', b'Z', b'I', b'P', 1, ..] => packed("lzip compression"),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => packed("Zstandard compression"),
+            [4, 0x22, 0x4d, 0x18, ..] => packed("LZ4 compression"),
+            [0xff, 6, 0, 0, b's', b'N', ..] => packed("Snappy compression"),
+            [0x1f, 0x9d, ..] => packed("LZW (.Z) compression"),
+            [b'7', b'z', 0xbc, 0xaf, ..] => packed("a 7z archive"),
+            [b'R', b'a', b'r', b'!', 0x1a, ..] => packed("a RAR archive"),
+            [b'P', b'K', 7, 8, ..] => packed("a zip archive in several files"),
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => foreign("an Arrow or Feather file"),
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => foreign("an Excel 97 workbook"),
             _ if head.get(257..262) == Some(b"ustar") => Self::Tar,
             _ => Self::Text,
         }
@@ -114,7 +128,7 @@ impl<'a> Content<'a> {
     fn unwrap(stream: impl Read + 'a) -> io::Result<Self> {
         let outer = Self::peek(stream, false)?;
         if outer.format == Format::Gzip {
-            Self::peek(MultiGzDecoder::new(outer.bytes), true)
+            Self::peek(Gunzip::new(outer.bytes), true)
         } else {
             Ok(outer)
         }
@@ -136,8 +150,8 @@ impl<'a> Content<'a> {
     fn into_text(self) -> Result<impl Read, Fault> {
         match self.format {
             Format::Text => Ok(self.bytes),
-            Format::Unsupported(name) => {
-                Err(Fault::new(format!("{name} compression is not read; unpack it first")))
+            Format::Unsupported(name, remedy) => {
+                Err(Fault::new(format!("{name} is not read; {remedy}")))
             }
             _ => Err(Fault::new(
                 "an archive or Parquet file inside an archive is not read; unpack the outer one first",

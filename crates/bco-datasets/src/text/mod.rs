@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use self::blocks::Blocks;
 use self::layout::Layout;
 use crate::error::Fault;
-use crate::input::{Found, Sink};
+use crate::sink::{Found, Sink};
 use crate::workers::WORKERS;
 use crate::{Kind, Place};
 
@@ -50,11 +50,19 @@ pub(crate) fn probe(kind: Kind, text: impl Read) -> Result<(), Fault> {
     deliver(&layout, &[first_rows], &mut lines, &mut |_| ControlFlow::Continue(())).map(drop)
 }
 
+/// Whether `text` holds words where rows of `kind`, sound or damaged, would be.
+pub(crate) fn is_prose(kind: Kind, text: impl Read) -> bool {
+    let head = decoded_blocks(text).next().unwrap_or_default();
+    preamble::is_mostly_words(&head) && probe(kind, head.as_slice()).is_err()
+}
+
+fn decoded_blocks(text: impl Read) -> Blocks<impl Read> {
+    Blocks::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text))
+}
+
 /// Finds the layout in the first block, and returns that block's rows with it.
 fn open(kind: Kind, text: impl Read) -> Result<(Blocks<impl Read>, Layout, Vec<u8>), Fault> {
-    let mut blocks = Blocks::new(
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text),
-    );
+    let mut blocks = decoded_blocks(text);
     let mut head = blocks.next().unwrap_or_default();
     match Layout::detect(kind, &head) {
         Ok(layout) => {

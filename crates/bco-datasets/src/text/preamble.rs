@@ -48,6 +48,13 @@ pub(super) fn sample(head: &[u8]) -> Result<Vec<Line<'_>>, Fault> {
     Ok(sample)
 }
 
+/// Whether `head` is text in which fewer than half of the first lines look like rows.
+pub(super) fn is_mostly_words(head: &[u8]) -> bool {
+    sample(head).is_ok_and(|lines| {
+        2 * lines.iter().filter(|line| row_separator(line.text).is_some()).count() < lines.len()
+    })
+}
+
 /// The header, or else the first row.
 pub(super) struct Start {
     /// The lines of the sample above it.

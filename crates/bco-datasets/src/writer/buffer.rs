@@ -6,9 +6,9 @@ use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
 use parquet::data_type::{DataType, DoubleType, Int32Type, Int64Type};
 use parquet::errors::Result;
 use parquet::file::properties::WriterPropertiesPtr;
-use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
+use super::checksums::ChecksummedPages;
 use crate::cell::Cell;
 use crate::vectorised::vectorised;
 
@@ -94,12 +94,12 @@ fn encode<T: DataType>(
     levels: &mut Vec<i16>,
     values: &mut Vec<T::T>,
 ) -> Result<(Bytes, ColumnCloseResult)> {
-    let mut bytes = TrackedWrite::new(Vec::new());
-    let pages = Box::new(SerializedPageWriter::new(&mut bytes));
+    let mut bytes = Vec::new();
+    let pages = Box::new(ChecksummedPages(&mut bytes));
     let mut writer = ColumnWriterImpl::<T>::new(column.clone(), properties.clone(), pages);
     writer.write_batch(values, Some(levels), None)?;
     let closed = writer.close()?;
     levels.clear();
     values.clear();
-    Ok((bytes.into_inner()?.into(), closed))
+    Ok((bytes.into(), closed))
 }

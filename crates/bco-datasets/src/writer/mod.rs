@@ -1,35 +1,32 @@
 //! Tables to a Snappy Parquet file that appears whole or not at all.
 
 mod buffer;
+mod checksums;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as PhysicalType};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 use rayon::prelude::*;
-use tempfile::TempPath;
 
 use self::buffer::Buffer;
 use crate::cell::CellType;
-use crate::input::{self, Format};
 use crate::schema::Column;
 use crate::table::Table;
 use crate::workers::WORKERS;
-use crate::{Error, Kind, Result, draft};
+use crate::{Draft, Error, Kind, Result, input};
 
 /// Row groups have exactly this many rows, so that the same rows give the same bytes however they
 /// arrive.
 const GROUP_ROWS: usize = 1 << 18;
 
 pub(crate) struct Writer {
-    file: SerializedFileWriter<File>,
-    /// Deletes the unfinished file when dropped.
-    draft: TempPath,
+    file: SerializedFileWriter<Draft>,
     path: PathBuf,
     buffers: Vec<Buffer>,
     buffered_rows: usize,
@@ -37,23 +34,15 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn create(kind: Kind, path: &Path) -> Result<Self> {
-        // Swapped arguments must not cost anyone their raw data.
-        let holds_something =
-            path.metadata().is_ok_and(|metadata| !metadata.is_file() || metadata.len() > 0);
-        if holds_something && !matches!(input::open(path), Ok((_, Format::Parquet))) {
-            return Err(Error::write(
-                path,
-                "it exists and is not a Parquet file, so it is not replaced",
-            ));
-        }
-        let (file, draft) = draft::beside(path)?.into_parts();
+        check_replaceable(path)?;
+        let file = Draft::new(path).map_err(|error| Error::write(path, error))?;
         let file = schema(kind)
             .and_then(|schema| {
                 SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties()))
             })
             .map_err(|error| Error::write(path, error))?;
         let buffers = file.schema_descr().columns().iter().map(Buffer::new).collect();
-        Ok(Self { file, draft, path: path.to_owned(), buffers, buffered_rows: 0 })
+        Ok(Self { file, path: path.to_owned(), buffers, buffered_rows: 0 })
     }
 
     pub fn push(&mut self, table: &Table) -> Result<()> {
@@ -74,10 +63,10 @@ impl Writer {
 
     pub fn finish(mut self) -> Result<()> {
         let written = if self.buffered_rows > 0 { self.write_group() } else { Ok(()) };
-        written
-            .and_then(|()| self.file.close())
-            .map_err(|error| Error::write(&self.path, error))?;
-        self.draft.persist(&self.path).map_err(|error| Error::write(&self.path, error.error))
+        let draft = written.and_then(|()| self.file.into_inner());
+        let draft = draft.map_err(|error| Error::write(&self.path, error))?;
+        check_replaceable(&self.path)?;
+        draft.publish().map_err(|error| Error::write(&self.path, error))
     }
 
     fn write_group(&mut self) -> Result<(), ParquetError> {
@@ -90,6 +79,33 @@ impl Writer {
         chunks.into_iter().try_for_each(|(bytes, closed)| group.append_column(&bytes, closed))?;
         group.close().map(drop)
     }
+}
+
+/// Swapped arguments must not cost anyone their data, so only an earlier conversion is replaced.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let Ok(existing) = path.metadata() else { return Ok(()) };
+    if existing.permissions().readonly() {
+        return Err(Error::write(path, "it is read-only"));
+    }
+    if (existing.is_file() && existing.len() == 0) || is_conversion(path) {
+        return Ok(());
+    }
+    Err(Error::write(
+        path,
+        "it exists and is not a Parquet file that bco converted, so it is not replaced",
+    ))
+}
+
+/// Other programs that save the same columns sign the file differently, or add notes of their own.
+fn is_conversion(path: &Path) -> bool {
+    let Ok((file, _)) = input::open(path) else { return false };
+    ParquetMetaDataReader::new().parse_and_finish(&file).is_ok_and(|footer| {
+        let about = footer.file_metadata();
+        let has_schema = |kind| schema(kind).is_ok_and(|schema| schema == *about.schema());
+        about.created_by().is_some_and(|program| program.starts_with("parquet-rs"))
+            && about.key_value_metadata().is_none_or(Vec::is_empty)
+            && [Kind::Ratings, Kind::Clicks].into_iter().any(has_schema)
+    })
 }
 
 fn schema(kind: Kind) -> Result<Type, ParquetError> {

@@ -121,3 +121,36 @@ fn formats_that_are_not_read_say_so() {
     assert_refused(Kind::Ratings, zip(&[("xl/workbook.xml", b"<workbook/>")]), "Excel workbook");
     assert_refused(Kind::Ratings, b"\x7fELF\0\0\0", "this is not text");
 }
+
+#[test]
+fn zeros_may_follow_an_archive_but_not_stand_for_a_part_of_it() {
+    let (text, zeros) = (text(Kind::Ratings, 50), vec![0; 40_000]);
+    for wrapped in wrappings(&text) {
+        let padded = [wrapped, zeros.clone()].concat();
+        assert!(converted(Kind::Ratings, padded) == converted(Kind::Ratings, &text));
+    }
+    assert_refused(Kind::Ratings, [gzip(&text), zeros, gzip(&text)].concat(), "cut off or damaged");
+}
+
+/// `archive` with its first member said to be compressed by `method`.
+fn relabelled(mut archive: Vec<u8>, method: u8) -> Vec<u8> {
+    let listed = archive.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    (archive[8], archive[listed + 10]) = (method, method);
+    archive
+}
+
+#[test]
+fn deflate64_is_read_and_other_methods_are_named_if_they_hide_the_rows() {
+    // A stream with no match of 258 bytes means the same in Deflate and Deflate64.
+    let text = text(Kind::Ratings, 500);
+    let (rows, notes) = (("u.data", text.as_bytes()), ("README", b"Read me.".as_slice()));
+    for archive in [relabelled(zip(&[rows]), 9), relabelled(zip(&[notes, rows]), 14)] {
+        assert!(converted(Kind::Ratings, archive) == converted(Kind::Ratings, &text));
+    }
+    assert_refused(
+        Kind::Ratings,
+        relabelled(zip(&[rows, notes]), 14),
+        "member u.data: Lzma compression is not read",
+    );
+    assert_refused(Kind::Ratings, b"7z\xbc\xaf\x27\x1c", "a 7z archive is not read");
+}

@@ -21,6 +21,9 @@ fn a_bad_value_is_named_with_its_line() {
             "rating is `881250949`, but should be a number from -1000 to 1000",
         ),
         (Kind::Ratings, 3, "01/02/2024", "timestamp is `01/02/2024`"),
+        (Kind::Ratings, 3, "2023-02-29", "timestamp is `2023-02-29`"),
+        (Kind::Ratings, 3, "2024-01-02 03:04:05 CST", "timestamp is `2024-01-02 03:04:05 CST`"),
+        (Kind::Ratings, 1, "2024-01-02", "item is `2024-01-02`"),
         (Kind::Clicks, 0, "2", "label is `2`, but should be 0 or 1"),
         (
             Kind::Clicks,
@@ -143,7 +146,7 @@ fn a_line_may_be_as_long_as_the_limit_and_no_longer() {
 }
 
 #[test]
-fn nothing_but_other_parquet_is_overwritten() {
+fn nothing_but_an_earlier_conversion_is_overwritten() {
     let folder = Folder::new();
     let (text, parquet) =
         (text(Kind::Ratings, 5), converted(Kind::Ratings, text(Kind::Ratings, 9)));
@@ -156,7 +159,7 @@ fn nothing_but_other_parquet_is_overwritten() {
         (&done, &raw, "it exists and is not a Parquet file"),
         (&raw, &folder.root().to_owned(), "it exists and is not a Parquet file"),
         (&folder.write("bad", "1,2,3\n1,2\n"), &done, "line 2"),
-        (&folder.root().to_owned(), &done, "not a file"),
+        (&folder.root().to_owned(), &done, "it lies inside the input"),
     ] {
         let message = convert(Kind::Ratings, input, output, None, |_| ()).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

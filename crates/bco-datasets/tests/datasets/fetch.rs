@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bco_datasets::{Dataset, Download, Expected, Kind, Stage};
 use sha2::{Digest, Sha256};
@@ -44,7 +44,8 @@ fn assert_fails(download: &Download, folder: &Folder, cause: &str, left: &[&str]
 
 #[test]
 fn a_download_survives_a_misbehaving_server_and_asks_only_for_what_it_lacks() {
-    let cases: [(&[Reply], &[usize]); 8] = [
+    let cases: [(&[Reply], &[usize]); 9] = [
+        (&[Unmeasured(400), Unmeasured(100), Unmeasured(usize::MAX)], &[0, 400, 500]),
         (&[Honest], &[0]),
         (&[Drop(1000), Drop(0), Drop(500), Honest], &[0, 1000, 1000, 1500]),
         (&[Drop(1), Drop(1), Drop(1), Drop(1), Drop(1), Honest], &[0, 1, 2, 3, 4, 5]),
@@ -215,4 +216,50 @@ fn every_published_set_is_found_under_the_name_it_is_fetched_to_and_says_how_it_
         };
         assert!(download.expected.to_string().starts_with(proof), "{dataset}");
     }
+}
+
+#[test]
+fn a_reply_without_a_length_is_resumed_even_if_the_size_is_uncertain() {
+    let server = Server::start(&FILE, &[Unmeasured(400), Unmeasured(usize::MAX)]);
+    let mut download = download(&server.address);
+    download.expected.bytes = 1..=1 << 30;
+    assert_fetches(&download, &Folder::new());
+    assert_eq!(server.starts(), [0, 400]);
+}
+
+#[test]
+fn a_busy_server_gets_the_pause_that_it_asks_for_within_reason() {
+    for headers in [
+        "Retry-After: 1",
+        "Date: Thu, 04 Dec 1997 15:55:49 GMT\r\nRetry-After: Thu, 04 Dec 1997 15:55:50 GMT",
+    ] {
+        let (server, start) = (Server::start(&FILE, &[Busy(headers), Honest]), Instant::now());
+        assert_fetches(&download(&server.address), &Folder::new());
+        assert!(start.elapsed() >= Duration::from_secs(1), "{headers}");
+    }
+    let server = Server::start(&FILE, &[Busy("Retry-After: 3600")]);
+    assert_fails(&download(&server.address), &Folder::new(), "tried again in 3600 s", &[]);
+    assert_eq!(server.starts(), [0]);
+}
+
+/// On Windows and SMB the lock bars any second handle. Hiding the name bars one everywhere.
+#[test]
+fn a_download_is_verified_through_the_handle_that_holds_its_lock() {
+    let (folder, server) = (Folder::new(), Server::start(&FILE, &[Honest]));
+    let (part, hidden) = (folder.path("set.tar.gz.part"), folder.path("hidden"));
+    let fetched = download(&server.address).fetch(folder.root(), |stage, _| match stage {
+        Stage::Receiving if part.exists() => fs::rename(&part, &hidden).unwrap(),
+        Stage::Verifying if hidden.exists() => fs::rename(&hidden, &part).unwrap(),
+        _ => {}
+    });
+    assert!(fs::read(fetched.unwrap().path).unwrap() == *FILE);
+}
+
+#[test]
+fn a_file_that_takes_the_name_during_a_fetch_is_left_alone() {
+    let (folder, server) = (Folder::new(), Server::start(&FILE, &[Honest]));
+    let fetched = download(&server.address)
+        .fetch(folder.root(), |_, _| drop(folder.write("set.tar.gz", "mine")));
+    assert!(fetched.unwrap_err().to_string().contains("another file took this name"));
+    assert_eq!(fs::read_to_string(folder.path("set.tar.gz")).unwrap(), "mine");
 }

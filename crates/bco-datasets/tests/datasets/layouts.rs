@@ -262,3 +262,30 @@ fn progress_rises_to_the_size_of_the_input() {
     assert!(reports.len() > 2 && reports.is_sorted_by_key(|report| report.done));
     assert_eq!(reports.last().map(|last| [last.done, last.total]), Some([text.len() as u64; 2]));
 }
+
+#[test]
+fn a_header_may_give_types_as_recbole_does() {
+    let text = text(Kind::Ratings, 20);
+    let typed = format!("user_id:token\titem_id:token\trating:float\ttimestamp:float\n{text}");
+    assert!(converted(Kind::Ratings, typed) == converted(Kind::Ratings, text));
+}
+
+#[test]
+fn a_timestamp_may_be_an_iso_date() {
+    for (date, seconds) in [
+        ("1997-12-04", 881_193_600),
+        ("1997-12-04 15:55", 881_250_900),
+        ("1997-12-04 15:55:49", 881_250_949),
+        ("1997-12-04T15:55:49.999Z", 881_250_949),
+        ("1997-12-04T17:55:49+02:00", 881_250_949),
+        ("1997-12-04 10:55:49-05", 881_250_949),
+        ("1997-12-04 10:55:49 -0500", 881_250_949),
+        ("\"1997-12-04 15:55:49 UTC\"", 881_250_949),
+        ("1969-12-31T23:59:59.5", -1),
+    ] {
+        let expected = converted(Kind::Ratings, format!("1,2,3,{seconds}"));
+        for text in [format!("1::2::3::{date}"), format!("user,item,rating,time\n1,2,3,{date}")] {
+            assert!(converted(Kind::Ratings, &text) == expected, "{text}");
+        }
+    }
+}

@@ -12,6 +12,7 @@ fn each_file_serves_exactly_the_sets_that_it_is() {
         ("movielens/ml-100k/u.data", "ml-100k"),
         ("ML-100K (1).zip", "ml-100k"),
         ("ml-100k.parquet", "ml-100k"),
+        ("ml-100k/ml-100k.inter", "ml-100k"),
         ("ml-1m/ratings.dat", "ml-1m"),
         ("ml-10M100K/ratings.dat", "ml-10m"),
         ("a/b/ml-latest-small/ratings.parquet", "ml-latest-small"),
@@ -96,4 +97,29 @@ fn names_parse_in_any_case_and_a_wrong_one_lists_the_right_ones() {
             .to_string()
             .contains("expected one of ml-100k, ml-1m")
     );
+}
+
+#[test]
+fn notes_are_not_taken_for_the_data() {
+    const NOTES: &str = "About these ratings\n\nThey are in this order:\nuser id | item id | rating\n1 | 2 | 3\nCite us.\n";
+    let folder = Folder::new();
+    let locate = || Dataset::MovieLens100K.locate(folder.root()).unwrap();
+    folder.write("ml-100k-README.txt", NOTES);
+    folder.write("ml-100k-LICENSE", "All rights reserved.");
+    assert_eq!(locate(), None);
+
+    let misnamed = folder.write("ml-100k.txt", NOTES);
+    assert_eq!(locate(), Some(misnamed));
+    let rows = text(Kind::Ratings, 5);
+    for (better, bytes) in [
+        (
+            "downloads/ml-100k-export.txt",
+            format!("Our\nown\ncopy\n{}", text(Kind::Ratings, 1)).into_bytes(),
+        ),
+        ("ml-100k-tags.zip", zip(&[("tags.csv", b"tag")])),
+        ("ml-100k.zip", zip(&[("u.data", rows.as_bytes())])),
+    ] {
+        let path = folder.write(better, bytes);
+        assert_eq!(locate(), Some(path));
+    }
 }

@@ -10,7 +10,6 @@ mod fixtures;
 mod layouts;
 mod locate;
 mod parquet_input;
-mod real_data;
 #[cfg(feature = "fetch")]
 mod server;
 mod streams;

@@ -24,6 +24,10 @@ pub enum Reply {
     WrongRange,
     /// Bytes without end.
     Endless,
+    /// At most this many bytes of it, in a reply that gives no length.
+    Unmeasured(usize),
+    /// Too many requests, with these headers.
+    Busy(&'static str),
     Redirect,
     Status(u16),
 }
@@ -71,6 +75,7 @@ fn answer(mut stream: TcpStream, file: &[u8], start: usize, reply: Reply) -> io:
     };
     let start = match reply {
         Reply::Status(status) => return head(status, "Content-Length: 0\r\n"),
+        Reply::Busy(headers) => return head(429, &format!("{headers}\r\nContent-Length: 0\r\n")),
         Reply::Redirect => return head(302, "Location: /moved\r\nContent-Length: 0\r\n"),
         Reply::Endless => {
             return head(200, "")
@@ -83,13 +88,16 @@ fn answer(mut stream: TcpStream, file: &[u8], start: usize, reply: Reply) -> io:
         _ => start,
     };
     let (mut body, total) = (file[start..].to_vec(), file.len());
-    let length = format!("Content-Length: {}\r\n", body.len());
+    let (length, whole) = match reply {
+        Reply::Unmeasured(_) => (String::new(), "*".to_owned()),
+        _ => (format!("Content-Length: {}\r\n", body.len()), total.to_string()),
+    };
     match start {
         0 => head(200, &length)?,
-        _ => head(206, &format!("{length}Content-Range: bytes {start}-{}/{total}\r\n", total - 1))?,
+        _ => head(206, &format!("{length}Content-Range: bytes {start}-{}/{whole}\r\n", total - 1))?,
     }
     match reply {
-        Reply::Drop(bytes) | Reply::Stall(bytes) => body.truncate(bytes),
+        Reply::Drop(bytes) | Reply::Stall(bytes) | Reply::Unmeasured(bytes) => body.truncate(bytes),
         Reply::Corrupt => body[total / 2] ^= 1,
         _ => {}
     }

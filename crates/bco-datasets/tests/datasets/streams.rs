@@ -122,7 +122,7 @@ fn a_stream_ends_after_its_first_error() {
             .unwrap()
             .collect();
     assert!(
-        matches!(&rows[..], [Err(error)] if error.to_string().contains("shorter than its row group")),
+        matches!(&rows[..], [Ok(_), Ok(_), Ok(_), Err(error)] if error.to_string().contains("not as long as it says")),
         "{rows:?}"
     );
 }

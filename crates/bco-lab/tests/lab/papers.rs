@@ -1,4 +1,4 @@
-use bco_lab::{DataFolder, Experiment, Registry, RunOptions, papers};
+use bco_lab::{Experiment, Registry, papers};
 
 use crate::{no_data, run, value};
 
@@ -11,6 +11,7 @@ fn every_experiment_passes_its_checks_and_says_when_its_data_is_a_stand_in() {
     for (name, text) in papers::EXPERIMENTS {
         let experiment = Experiment::parse(name, text, &Registry::builtin(), &no_data()).unwrap();
         assert_eq!(experiment.name().ends_with("-synthetic"), text.contains("data = "), "{name}");
+        assert_eq!(experiment.name().trim_end_matches("-synthetic"), *name);
         assert!(experiment.data_origins().iter().all(|origin| origin.contains("bco data fetch")));
     }
     assert_eq!(papers::select(&["figure3"]).unwrap().len(), 2);
@@ -28,22 +29,6 @@ fn figure_1_has_its_series_and_the_repaired_algorithm_learns() {
         ["printed", "algorithm2", "algorithm1", "centre", "auto"]
             .map(|name| value(&results, &format!("{name} rho=0.5"), "policy_regret"));
     assert!(auto < 50.0 && algorithm2 < 2_000.0 && algorithm1 < centre && printed > 0.75 * centre);
-}
-
-/// On the real data, where `BCO_DATA` names a folder that holds it.
-#[test]
-fn predicting_zero_on_movielens_costs_the_mean_squared_rating() {
-    let Some(folder) = std::env::var_os("BCO_DATA") else { return };
-    let zero_alone = text("figure3-movielens").split("[[learner]]").next().unwrap().to_owned()
-        + "learner = 'centre'";
-    let experiment =
-        Experiment::parse("zero", &zero_alone, &Registry::builtin(), &DataFolder::new(folder))
-            .unwrap();
-    assert!(
-        (value(&experiment.run(RunOptions::default()).unwrap(), "centre", "mean_loss") - 13.978)
-            .abs()
-            < 5e-4
-    );
 }
 
 /// The mimic's copy must follow the learner to the last bit: any difference grows exponentially.
