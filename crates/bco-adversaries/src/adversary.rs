@@ -49,6 +49,11 @@ pub trait Adversary: Clone {
         None
     }
 
+    /// The bytes that each clone holds beyond a few vectors as long as a decision.
+    fn footprint(&self) -> usize {
+        0
+    }
+
     /// For vector decisions: a Lipschitz constant of each loss, both in the history and under constant play.
     fn lipschitz(&self) -> Option<f64> {
         None

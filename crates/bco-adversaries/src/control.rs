@@ -186,6 +186,10 @@ impl Adversary for Control {
         loss
     }
 
+    fn footprint(&self) -> usize {
+        (self.responses.len() + self.state.len()) * size_of_val(self.state.as_slice())
+    }
+
     fn loss_range(&self) -> LossRange {
         self.losses
     }

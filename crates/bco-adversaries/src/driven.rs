@@ -107,6 +107,10 @@ impl<C: Cost<Decision = [f64]>> Adversary for Driven<C> {
         loss
     }
 
+    fn footprint(&self) -> usize {
+        (1 + self.responses.len()) * self.history.footprint()
+    }
+
     fn loss_range(&self) -> LossRange {
         self.losses
     }

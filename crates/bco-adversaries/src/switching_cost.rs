@@ -97,6 +97,10 @@ impl<A: Adversary<Decision: PartialEq>> Adversary for SwitchingCost<A> {
         self.inner.play(decision) + self.move_to(decision)
     }
 
+    fn footprint(&self) -> usize {
+        self.inner.footprint()
+    }
+
     fn loss_range(&self) -> LossRange {
         self.losses
     }

@@ -13,6 +13,15 @@ pub trait Recipe: Clone {
     /// Builds the learner, tuned for `horizon` rounds. It may be played for longer.
     fn build(&self, horizon: u64, seed: u64) -> Result<Self::Learner>;
 
+    /// The bytes of the learner's tables: what it holds, and needs while it is built, beyond a few vectors
+    /// as long as a decision. By default it has none.
+    ///
+    /// A large learner is checked by this call alone, so a recipe that declares tables also refuses here
+    /// the parameters that [`build`](Self::build) would, without building anything.
+    fn footprint(&self, _horizon: u64) -> Result<usize> {
+        Ok(0)
+    }
+
     /// Starts a learner built by this recipe afresh for `horizon` rounds, without allocating.
     /// Its random stream carries on.
     fn restart(&self, learner: &mut Self::Learner, horizon: u64) -> Result<()>;

@@ -9,4 +9,4 @@ mod trial;
 pub use checkpoints::Checkpoints;
 pub use game::{Observer, Stopped, play, play_interleaved, play_observed};
 pub use player::{Informed, Player};
-pub use trial::{Outcome, Seeds, Trial, TrialError, in_parallel};
+pub use trial::{Outcome, Seeds, Trial, TrialError, in_parallel, runs_at_once};

@@ -13,6 +13,15 @@ const INTERLEAVED_RUNS: usize = 8;
 /// The largest decision, in bytes, for which interleaving pays. A longer one keeps the processor busy.
 const INTERLEAVED_BYTES: usize = 64;
 
+/// How many of a [`Trial`]'s `repeats` may be in memory together, for decisions of `decision_bytes`.
+pub fn runs_at_once(repeats: u64, decision_bytes: usize) -> usize {
+    if decision_bytes <= INTERLEAVED_BYTES {
+        repeats.min(INTERLEAVED_RUNS as u64) as usize
+    } else {
+        1
+    }
+}
+
 /// The seeds of one draw of an experiment. Learners given the same ones face the same adversary.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Seeds(u64);

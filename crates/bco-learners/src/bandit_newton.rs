@@ -119,7 +119,7 @@ impl<S: ConvexSet> Recipe for BanditNewtonRecipe<S> {
     type Learner = BanditNewton<S>;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<BanditNewton<S>> {
-        check::non_negative("smoothness", self.smoothness.unwrap_or(0.0))?;
+        self.footprint(horizon)?;
         let set = &self.problem.set;
         let axis =
             Axis { direction: vec![0.0; set.dimension()], image: vec![0.0; set.dimension()] };
@@ -140,6 +140,12 @@ impl<S: ConvexSet> Recipe for BanditNewtonRecipe<S> {
             stream: Stream::new(seed),
         }
         .validated()
+    }
+
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        check::non_negative("smoothness", self.smoothness.unwrap_or(0.0))?;
+        let bytes = Factor::footprint(&self.problem.set, self.unit())?;
+        check_parameters(self.kappa, self.step_for(check::horizon(horizon)?)).map(|()| bytes)
     }
 
     fn restart(&self, learner: &mut BanditNewton<S>, horizon: u64) -> Result<()> {
@@ -314,6 +320,11 @@ impl<S: ConvexSet> Learner for BanditNewton<S> {
     }
 }
 
+fn check_parameters(kappa: f64, step: f64) -> Result<()> {
+    check::that("kappa", kappa, kappa >= 1.0, "at least 1")?;
+    check::positive("step", step).map(drop)
+}
+
 impl<S: ConvexSet> Validate for BanditNewton<S> {
     fn validate(&self) -> Result<()> {
         let dimension = self.set.dimension();
@@ -329,9 +340,8 @@ impl<S: ConvexSet> Validate for BanditNewton<S> {
             let length = vector::norm(&axis.direction);
             check::that("the length of v ± w", length, length < 2.001, "at most 2")?;
         }
-        check::that("kappa", self.kappa, self.kappa >= 1.0, "at least 1")?;
         check::positive("probe", self.unit)?;
-        check::positive("step", self.step).map(drop)
+        check_parameters(self.kappa, self.step)
     }
 }
 bco_core::validate_on_load!(BanditNewton<S>);

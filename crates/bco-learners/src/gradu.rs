@@ -119,6 +119,12 @@ impl<S: ConvexSet> Recipe for GraduRecipe<S> {
         })
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        let (set, (probe, steps)) = (&self.problem.set, self.parameters(horizon)?);
+        ProbingDescent::new(set, probe, steps)?;
+        Ok(self.window * (size_of::<Round>() + 2 * set.dimension() * size_of::<f64>()))
+    }
+
     fn restart(&self, learner: &mut Gradu<S>, horizon: u64) -> Result<()> {
         let (probe, steps) = self.parameters(horizon)?;
         learner.descent.restart(&self.problem.set, probe, steps)?;

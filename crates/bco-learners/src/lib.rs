@@ -34,7 +34,9 @@ pub use frank_wolfe::{FrankWolfe, FrankWolfeRecipe};
 pub use gradu::{Gradu, GraduRecipe};
 pub use hazan_kale::{HazanKale, HazanKaleRecipe};
 pub use kumar::{Kumar, KumarRecipe};
-pub use linear::{McMahanBlum, McMahanBlumRecipe, Scrible, ScribleRecipe, Spanner};
+pub use linear::{
+    LazySpanner, McMahanBlum, McMahanBlumRecipe, Scrible, ScribleRecipe, Spanner, SpannerSource,
+};
 pub use ogd::{Ogd, OgdRecipe};
 pub use predictors::{
     BanditPredictor, BanditPredictorRecipe, InterceptSearch, InterceptSearchRecipe, LinearModels,

@@ -22,6 +22,10 @@ impl FadingSum {
         Ok(Self { ratio: check::fraction("ratio", ratio)?, recent: 0.0, slots, position: 0 })
     }
 
+    pub(crate) fn footprint(&self) -> usize {
+        size_of::<Self>() + size_of_val(self.slots.as_slice())
+    }
+
     /// Takes this round's value and returns the sum.
     #[inline]
     pub fn push(&mut self, value: f64) -> f64 {

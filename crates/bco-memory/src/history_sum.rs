@@ -51,6 +51,18 @@ impl HistorySum {
         Ok(Self { state, sum })
     }
 
+    /// Roughly the bytes that it holds.
+    pub fn footprint(&self) -> usize {
+        let size = self.sum.len();
+        let per_coordinate = match &self.state {
+            State::Discounted(_) => 0,
+            State::Windowed(sums) => sums.first().map_or(0, FadingSum::footprint),
+            State::PerLag { lags, .. } => lags.operators.len() * (size + 1) * size_of::<f64>(),
+            State::Linear { input, .. } => (size + input.columns()) * size_of::<f64>(),
+        };
+        size * (size_of::<f64>() + per_coordinate)
+    }
+
     /// The sum so far.
     pub fn sum(&self) -> &[f64] {
         &self.sum

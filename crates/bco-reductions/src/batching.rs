@@ -85,6 +85,10 @@ impl<R: Recipe> Recipe for BatchingRecipe<R> {
         Holding::new(self.base.build(batches, seed)?, plan, self.accepted_losses())
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.base.footprint(self.plan(horizon)?.1)
+    }
+
     fn restart(&self, learner: &mut Self::Learner, horizon: u64) -> Result<()> {
         let (new_plan, batches) = self.plan(horizon)?;
         learner.restart(|base, plan| self.base.restart(base, batches).map(|()| *plan = new_plan))

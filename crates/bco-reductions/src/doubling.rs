@@ -35,6 +35,17 @@ impl<R: Recipe> DoublingRecipe<R> {
     pub fn new(base: R) -> Self {
         Self { base, first_epoch: 64 }
     }
+
+    /// The first and the longest epoch within `horizon`.
+    fn epochs(&self, horizon: u64) -> Result<(u64, u64)> {
+        check::horizon(horizon)?;
+        let first = check::within("the first epoch", self.first_epoch, 1, check::HORIZON_LIMIT)?;
+        let mut longest = first;
+        while longest - first + longest < horizon {
+            longest = next_epoch(longest);
+        }
+        Ok((first, longest))
+    }
 }
 
 fn next_epoch(length: u64) -> u64 {
@@ -45,12 +56,7 @@ impl<R: Recipe> Recipe for DoublingRecipe<R> {
     type Learner = Doubling<R, R::Learner>;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<Self::Learner> {
-        check::horizon(horizon)?;
-        let epoch = check::within("the first epoch", self.first_epoch, 1, check::HORIZON_LIMIT)?;
-        let mut longest = epoch;
-        while longest - epoch + longest < horizon {
-            longest = next_epoch(longest);
-        }
+        let (epoch, longest) = self.epochs(horizon)?;
         self.base.build(longest, seed)?;
         Ok(Doubling {
             recipe: self.base.clone(),
@@ -58,6 +64,11 @@ impl<R: Recipe> Recipe for DoublingRecipe<R> {
             epoch,
             left: epoch,
         })
+    }
+
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        let (first, longest) = self.epochs(horizon)?;
+        Ok(self.base.footprint(longest)?.max(self.base.footprint(first)?))
     }
 
     fn restart(&self, learner: &mut Self::Learner, _horizon: u64) -> Result<()> {

@@ -106,6 +106,11 @@ impl<R: Recipe<Learner: Learner<Decision = [f64]>>, S: ConvexSet> Recipe for Min
         .validated()
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.parameters(horizon)?;
+        self.base.footprint(horizon)
+    }
+
     fn restart(&self, learner: &mut Self::Learner, horizon: u64) -> Result<()> {
         let parameters = self.parameters(horizon)?;
         self.base.restart(&mut learner.base, horizon)?;

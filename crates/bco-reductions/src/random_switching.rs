@@ -82,6 +82,10 @@ impl<R: Recipe> Recipe for RandomSwitchingRecipe<R> {
         )
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.base.footprint(Self::reports(self.probability_for(horizon)?, horizon))
+    }
+
     fn restart(&self, learner: &mut Self::Learner, horizon: u64) -> Result<()> {
         let probability = self.probability_for(horizon)?;
         learner.restart(|base, plan| {

@@ -59,6 +59,10 @@ impl<R: Recipe> Recipe for TruncationRecipe<R> {
         self.base.with_window(self.window_for(horizon)?)?.build(horizon, seed)
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.base.with_window(self.window_for(horizon)?)?.footprint(horizon)
+    }
+
     fn restart(&self, learner: &mut R::Learner, horizon: u64) -> Result<()> {
         self.base.with_window(self.window_for(horizon)?)?.restart(learner, horizon)
     }

@@ -14,15 +14,17 @@ pub struct Factor(Matrix);
 impl Factor {
     /// The factor of a ball of `radius` within the affine hull of `set`.
     pub fn isotropic(set: &impl ConvexSet, radius: f64) -> Result<Self> {
-        let size = check::count(
-            "the dimension of a second-order learner",
-            set.dimension(),
-            1,
-            check::SQUARE_LIMIT,
-        )?;
-        let mut factor = Self(Matrix::scaled_identity(size, 0.0)?);
-        factor.reset(set, check::positive("the probe radius", radius)?);
+        Self::footprint(set, radius)?;
+        let mut factor = Self(Matrix::scaled_identity(set.dimension(), 0.0)?);
+        factor.reset(set, radius);
         Ok(factor)
+    }
+
+    /// The bytes of that factor, or why it is refused.
+    pub fn footprint(set: &impl ConvexSet, radius: f64) -> Result<usize> {
+        let name = "the dimension of a second-order learner";
+        let size = check::count(name, set.dimension(), 1, check::SQUARE_LIMIT)?;
+        check::positive("the probe radius", radius).map(|_| size * size * size_of::<f64>())
     }
 
     /// The symmetric factor of a positive definite precision matrix.

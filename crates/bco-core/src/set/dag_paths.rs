@@ -53,6 +53,16 @@ impl DagPaths {
         Self::new(nodes, right.chain(down).collect::<Vec<_>>())
     }
 
+    /// The dimension of the paths' affine hull: one for each way into a node beyond its first.
+    pub fn free_dimension(&self) -> usize {
+        let mut is_reached = vec![false; self.graph.nodes];
+        is_reached[0] = true;
+        let edges = self.backwards.iter().rev().map(|&edge| self.graph.edges[edge]);
+        edges
+            .filter(|&(from, to)| is_reached[from] && std::mem::replace(&mut is_reached[to], true))
+            .count()
+    }
+
     /// The edges, in the order of a path's coordinates.
     pub fn edges(&self) -> &[(usize, usize)] {
         &self.graph.edges

@@ -48,6 +48,17 @@ impl<R: ArmRecipe> BlumMansourRecipe<R> {
         Self { base }
     }
 
+    fn checked_arms(&self, horizon: u64) -> Result<usize> {
+        check::horizon(horizon)?;
+        let arms = check_arms(self.base.arms())?;
+        if self.base.sharing() == Sharing::Biased {
+            return Err(Error::refused(
+                "this base's estimates are biased when it gets a share of each observation; use EXP3",
+            ));
+        }
+        Ok(arms)
+    }
+
     fn share_of(&self, horizon: u64) -> u64 {
         horizon.div_ceil(self.base.arms().max(1) as u64)
     }
@@ -61,13 +72,7 @@ impl<R: ArmRecipe> Recipe for BlumMansourRecipe<R> {
     type Learner = BlumMansour<R::Learner>;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<Self::Learner> {
-        check::horizon(horizon)?;
-        let arms = check_arms(self.base.arms())?;
-        if self.base.sharing() == Sharing::Biased {
-            return Err(Error::refused(
-                "this base's estimates are biased when it gets a share of each observation; use EXP3",
-            ));
-        }
+        let arms = self.checked_arms(horizon)?;
         let mut learner = BlumMansour {
             bases: (0..arms as u64)
                 .map(|arm| self.base.build(self.share_of(horizon), child_seed(seed, arm)))
@@ -78,6 +83,14 @@ impl<R: ArmRecipe> Recipe for BlumMansourRecipe<R> {
         };
         learner.solve();
         learner.validated()
+    }
+
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        /// An entry of the chain, and a base's weights and sampling tables for one arm.
+        const NUMBERS_PER_PAIR: usize = 12;
+        let arms = self.checked_arms(horizon)?;
+        self.base.build(self.share_of(horizon), 0)?;
+        Ok(NUMBERS_PER_PAIR * arms * arms * size_of::<f64>())
     }
 
     fn restart(&self, learner: &mut Self::Learner, horizon: u64) -> Result<()> {

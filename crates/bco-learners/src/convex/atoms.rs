@@ -29,6 +29,11 @@ impl Atoms {
         atoms.restart(capacity).map(|()| atoms)
     }
 
+    /// The bytes that so many atoms take.
+    pub fn footprint(capacity: usize) -> usize {
+        3 * capacity * size_of::<f64>()
+    }
+
     pub fn restart(&mut self, count: usize) -> Result<()> {
         self.count = check::count("the number of atoms", count, 1, self.costs.len())?;
         self.costs[..count].fill(0.0);

@@ -58,6 +58,11 @@ impl Tuning {
         })
     }
 
+    /// The bytes of a search on `set`, or why it is refused.
+    pub fn footprint(self, set: &impl ConvexSet) -> Result<usize> {
+        Factor::footprint(set, self.validated()?.probe)
+    }
+
     /// The part of the Hessian of the smoothed loss that the precision gains in a round.
     fn narrowing(&self) -> f64 {
         self.step * self.blend * if self.method == Method::SecondOrder { 0.25 } else { 0.5 }

@@ -26,11 +26,8 @@ pub(super) fn check_dimension(dimension: usize) -> Result<usize> {
 impl Grid {
     /// A grid with `reach` steps from the centre of `set` to its furthest point along each axis.
     pub fn new(set: &mut impl ConvexSet, reach: usize) -> Result<Self> {
-        let dimension = check_dimension(set.free_dimension())?;
-        let side = 2 * check::count("reach", reach, 1, ATOM_LIMIT)? + 1;
-        let count = side.saturating_pow(dimension as u32);
-        check::count("the number of grid points", count, 1, ATOM_LIMIT)?;
-
+        let count = Self::most_sites(set, reach)?;
+        let (dimension, side) = (set.free_dimension(), 2 * reach + 1);
         let (origin, mut axes) = (set.centre(), Basis::of_hull(set));
         for axis in &mut axes.0 {
             let offset =
@@ -52,6 +49,18 @@ impl Grid {
             }
         }
         grid.validated()
+    }
+
+    /// The sites of that grid if none falls outside the set.
+    pub fn most_sites(set: &impl ConvexSet, reach: usize) -> Result<usize> {
+        let dimension = check_dimension(set.free_dimension())?;
+        let side = 2 * check::count("reach", reach, 1, ATOM_LIMIT)? + 1;
+        check::count(
+            "the number of grid points",
+            side.saturating_pow(dimension as u32),
+            1,
+            ATOM_LIMIT,
+        )
     }
 
     /// The number of axes.

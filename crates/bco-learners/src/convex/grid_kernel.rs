@@ -100,6 +100,13 @@ impl<S: ConvexSet> Recipe for GridKernelRecipe<S> {
         self.restart(&mut learner, horizon).map(|()| learner)
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        let sites = Grid::most_sites(&self.set, self.reach())?;
+        check_blend(self.blend())?;
+        check::positive("step", self.tuning(check::horizon(horizon)?).0)?;
+        Ok(sites.next_power_of_two() * size_of::<Site>() + Atoms::footprint(sites))
+    }
+
     fn restart(&self, learner: &mut GridKernel, horizon: u64) -> Result<()> {
         learner.step = check::positive("step", self.tuning(check::horizon(horizon)?).0)?;
         learner.atoms.restart(learner.grid.sites.len())?;

@@ -65,16 +65,20 @@ impl<S: ConvexSet> LineKernelRecipe<S> {
             2.0 * (entropy / step + step * variance) + 3.5 * slope * rounds / atoms as f64,
         )
     }
+
+    /// The most atoms that any horizon needs.
+    fn capacity(&self) -> Result<usize> {
+        let dimension = self.problem.set.free_dimension();
+        check::count("the dimension for the kernel method on a line", dimension, 1, 1)?;
+        check::count("atoms", self.atoms.unwrap_or(MOST_DEFAULT_ATOMS), 2, ATOM_LIMIT)
+    }
 }
 
 impl<S: ConvexSet> Recipe for LineKernelRecipe<S> {
     type Learner = LineKernel;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<LineKernel> {
-        let mut set = self.problem.set.clone();
-        check::count("the dimension for the kernel method on a line", set.free_dimension(), 1, 1)?;
-        let capacity =
-            check::count("atoms", self.atoms.unwrap_or(MOST_DEFAULT_ATOMS), 2, ATOM_LIMIT)?;
+        let (mut set, capacity) = (self.problem.set.clone(), self.capacity()?);
         let axes = Basis::of_hull(&set);
         let mut learner = LineKernel {
             ends: extremes(&mut set, &axes.0[0]),
@@ -89,6 +93,12 @@ impl<S: ConvexSet> Recipe for LineKernelRecipe<S> {
             stream: Stream::new(seed),
         };
         self.restart(&mut learner, horizon).map(|()| learner)
+    }
+
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        let capacity = self.capacity()?;
+        check::positive("step", self.tuning(check::horizon(horizon)?).1)?;
+        Ok(Atoms::footprint(capacity))
     }
 
     fn restart(&self, learner: &mut LineKernel, horizon: u64) -> Result<()> {

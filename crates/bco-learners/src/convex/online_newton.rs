@@ -69,6 +69,10 @@ impl<S: ConvexSet> Recipe for OnlineNewtonRecipe<S> {
         GaussianSearch::new(&self.problem.set, self.tuning(horizon)?, self.baseline, seed)
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.tuning(horizon)?.footprint(&self.problem.set)
+    }
+
     fn restart(&self, learner: &mut GaussianSearch<S>, horizon: u64) -> Result<()> {
         learner.restart(self.tuning(horizon)?, self.baseline)
     }

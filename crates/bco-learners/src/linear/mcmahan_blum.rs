@@ -3,7 +3,7 @@ use bco_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::spanner::{COEFFICIENT_LIMIT, Spanner};
+use super::spanner::{COEFFICIENT_LIMIT, Spanner, SpannerSource, check_dimension};
 use crate::scaling;
 
 /// The geometric bandit (McMahan and Blum 2004), for any set that a linear oracle can search.
@@ -32,11 +32,11 @@ use crate::scaling;
 /// # Ok::<(), bco_core::Error>(())
 /// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct McMahanBlumRecipe<O> {
+pub struct McMahanBlumRecipe<O, S = Spanner> {
     /// The set.
     pub oracle: O,
-    /// The points that are explored: a spanner of that set.
-    pub spanner: Spanner,
+    /// The points that are explored: a spanner of that set, or a [`LazySpanner`](crate::LazySpanner).
+    pub spanner: S,
     /// The range of the losses on the set.
     pub losses: LossRange,
     /// γ, in place of min(1, 2^(2/3)·d·T^(−1/3)).
@@ -56,24 +56,27 @@ impl<O: LinearOracle> McMahanBlumRecipe<O> {
             step: None,
         })
     }
+}
 
-    fn rates(&self, rounds: f64) -> Rates {
-        let points = self.spanner.points().len() as f64;
+impl<O, S> McMahanBlumRecipe<O, S> {
+    fn rates(&self, points: usize, rounds: f64) -> Rates {
+        let points = points as f64;
         let balanced = points * (COEFFICIENT_LIMIT.powi(2) / rounds).cbrt();
         let exploration = self.exploration.unwrap_or(balanced.min(1.0));
         Rates { exploration, step: self.step.unwrap_or((exploration / (points * rounds)).sqrt()) }
     }
 }
 
-impl<O: LinearOracle + Clone> Recipe for McMahanBlumRecipe<O> {
+impl<O: LinearOracle + Clone, S: SpannerSource> Recipe for McMahanBlumRecipe<O, S> {
     type Learner = McMahanBlum<O>;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<McMahanBlum<O>> {
-        let points = self.spanner.points();
+        let spanner = self.spanner.get(&self.oracle)?;
+        let points = spanner.points();
         McMahanBlum {
             oracle: self.oracle.clone(),
-            rates: self.rates(check::horizon(horizon)?),
-            spanner: self.spanner.clone(),
+            rates: self.rates(points.len(), check::horizon(horizon)?),
+            spanner: spanner.clone(),
             losses: self.losses,
             estimates: vec![0.0; points.len()],
             explored: None,
@@ -85,16 +88,24 @@ impl<O: LinearOracle + Clone> Recipe for McMahanBlumRecipe<O> {
         .validated()
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        let (dimension, points) = (check_dimension(self.oracle.dimension())?, self.spanner.size());
+        self.rates(points, check::horizon(horizon)?).validate()?;
+        // The spanner's points and slopes, with the basis that finds them or the learner's copy.
+        Ok((2 * points + dimension.max(2 * points)) * dimension * size_of::<f64>())
+    }
+
     fn restart(&self, learner: &mut McMahanBlum<O>, horizon: u64) -> Result<()> {
-        learner.rates = self.rates(check::horizon(horizon)?).validated()?;
+        learner.rates =
+            self.rates(learner.estimates.len(), check::horizon(horizon)?).validated()?;
         learner.estimates.fill(0.0);
         learner.turn = Turn::default();
         Ok(())
     }
 
     fn regret_bound(&self, horizon: u64) -> RegretBound {
-        let (rounds, points) = (horizon as f64, self.spanner.points().len() as f64);
-        let Rates { exploration, step } = self.rates(rounds);
+        let (rounds, points) = (horizon as f64, self.spanner.size() as f64);
+        let Rates { exploration, step } = self.rates(self.spanner.size(), rounds);
         let following = points / step + step * points * points * rounds / exploration;
         let regret = exploration * rounds + COEFFICIENT_LIMIT * following;
         RegretBound::proved(self.losses.width() * regret, 2.0 / 3.0)

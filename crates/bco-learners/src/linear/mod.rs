@@ -6,4 +6,4 @@ mod spanner;
 
 pub use mcmahan_blum::{McMahanBlum, McMahanBlumRecipe};
 pub use scrible::{Scrible, ScribleRecipe};
-pub use spanner::Spanner;
+pub use spanner::{LazySpanner, Spanner, SpannerSource};

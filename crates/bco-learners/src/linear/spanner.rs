@@ -1,4 +1,5 @@
 use std::iter::zip;
+use std::sync::{Arc, OnceLock};
 
 use bco_core::{Error, LinearOracle, Result, Validate, check, vector};
 use serde::{Deserialize, Serialize};
@@ -95,13 +96,13 @@ impl Spanner {
     fn span(&mut self, oracle: &mut impl LinearOracle, least_width: f64) {
         let (dimension, first) = (self.points[0].len(), self.points[0].clone());
         let mut settled = Basis::default();
+        // How much of each coordinate axis lies along the settled directions.
+        let mut covered = vec![0.0; dimension];
         for _ in 0..dimension {
-            let covered = |coordinate: usize| {
-                settled.0.iter().map(|axis| axis[coordinate].powi(2)).sum::<f64>()
-            };
-            let freshest = (0..dimension)
-                .map(|coordinate| (covered(coordinate), coordinate))
-                .min_by(|a, b| a.0.total_cmp(&b.0));
+            if let Some(newest) = settled.0.last() {
+                zip(&mut covered, newest).for_each(|(covered, part)| *covered += part.powi(2));
+            }
+            let freshest = zip(&covered, 0..).min_by(|a, b| f64::total_cmp(a.0, b.0));
             let mut direction =
                 settled.remainder(coordinate_axis(dimension, freshest.map_or(0, |found| found.1)));
             let (height, point) = furthest(oracle, &direction, 0.0, &first);
@@ -150,7 +151,50 @@ impl Spanner {
     }
 }
 
-fn check_dimension(dimension: usize) -> Result<usize> {
+/// Where a [`McMahanBlumRecipe`](crate::McMahanBlumRecipe) gets its spanner.
+pub trait SpannerSource: Clone {
+    /// The number of the spanner's points.
+    fn size(&self) -> usize;
+
+    /// The spanner of the set behind `oracle`.
+    fn get(&self, oracle: &(impl LinearOracle + Clone)) -> Result<&Spanner>;
+}
+
+impl SpannerSource for Spanner {
+    fn size(&self) -> usize {
+        self.points.len()
+    }
+
+    fn get(&self, _: &(impl LinearOracle + Clone)) -> Result<&Spanner> {
+        Ok(self)
+    }
+}
+
+/// A spanner that is found when the first learner is built, so that its recipe costs nothing to check.
+#[derive(Debug, Clone)]
+pub struct LazySpanner {
+    size: usize,
+    found: Arc<OnceLock<Result<Spanner>>>,
+}
+
+impl LazySpanner {
+    /// For a set whose affine hull has `free_dimension`.
+    pub fn new(free_dimension: usize) -> Self {
+        Self { size: free_dimension.saturating_add(1), found: Arc::default() }
+    }
+}
+
+impl SpannerSource for LazySpanner {
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    fn get(&self, oracle: &(impl LinearOracle + Clone)) -> Result<&Spanner> {
+        self.found.get_or_init(|| Spanner::new(&mut oracle.clone())).as_ref().map_err(Error::clone)
+    }
+}
+
+pub(super) fn check_dimension(dimension: usize) -> Result<usize> {
     check::count("the dimension of a spanner", dimension, 1, DIMENSION_LIMIT)
 }
 

@@ -55,14 +55,25 @@ impl NewtonPredictorRecipe {
         Self { models, joint: Self::JOINT }
     }
 
-    /// Builds the learner. It needs no horizon.
-    pub fn build(&self) -> Result<NewtonPredictor> {
+    /// The bytes of the learner's covariance, or why [`build`](Self::build) would refuse.
+    pub fn footprint(&self) -> Result<usize> {
+        self.start().map(|(joint, _)| joint * joint * size_of::<f64>())
+    }
+
+    /// The number of joint weights, and all the weights.
+    fn start(&self) -> Result<(usize, Weights)> {
         let joint = check::count("joint", self.joint, 1, check::SQUARE_LIMIT)?;
         let weights = Weights::new(&self.models)?;
+        Ok((joint.min(weights.values().len()), weights))
+    }
+
+    /// Builds the learner. It needs no horizon.
+    pub fn build(&self) -> Result<NewtonPredictor> {
+        let (joint, weights) = self.start()?;
         let dimension = weights.values().len();
         Ok(NewtonPredictor {
             weights,
-            joint: JointBeliefs::new(joint.min(dimension)),
+            joint: JointBeliefs::new(joint),
             separate: Beliefs::new(dimension, SCORE_VARIANCE),
             squared_slope: RecentMean::default(),
             gradient: Row::new(dimension),

@@ -1,6 +1,6 @@
 use bco_core::set::DagPaths;
 use bco_core::{Learner, LinearOracle, LossRange, Recipe, Stream, vector};
-use bco_learners::{McMahanBlumRecipe, Spanner};
+use bco_learners::{LazySpanner, McMahanBlumRecipe, Spanner};
 use faer::Mat;
 
 /// A finite set of points.
@@ -68,4 +68,23 @@ fn a_set_too_large_or_not_finite_is_refused() {
     let refusal = |points| Spanner::new(&mut Cloud(points)).unwrap_err().to_string();
     assert!(refusal(vec![vec![0.0; 2_001]]).contains("from 1 to 2000"));
     assert!(refusal(vec![vec![0.0], vec![f64::INFINITY]]).contains("each side of the set"));
+}
+
+#[test]
+fn a_lazy_spanner_gives_the_same_bound_and_plays() {
+    // Node 4 is a dead end, and node 1 cannot be reached.
+    let tangle = [(0, 2), (0, 2), (1, 2), (1, 3), (2, 3), (0, 3), (2, 4), (3, 5), (2, 5)];
+    for paths in [DagPaths::new(6, tangle).unwrap(), DagPaths::grid(4, 5).unwrap()] {
+        let (spanner, losses) = (LazySpanner::new(paths.free_dimension()), LossRange::UNIT);
+        let eager = McMahanBlumRecipe::new(paths.clone(), losses).unwrap();
+        let lazy =
+            McMahanBlumRecipe { oracle: paths, spanner, losses, exploration: None, step: None };
+        assert_eq!(lazy.regret_bound(10_000), eager.regret_bound(10_000));
+        let mut learners = [lazy.build(10_000, 1).unwrap(), eager.build(10_000, 1).unwrap()];
+        for _ in 0..100 {
+            let plays = learners.each_mut().map(|learner| learner.decide(&()).to_vec());
+            assert_eq!(plays[0], plays[1]);
+            learners.iter_mut().for_each(|learner| learner.observe(plays[0][0]).unwrap());
+        }
+    }
 }
