@@ -74,10 +74,10 @@ impl Run {
         let Resources { data, threads } = self.resources;
         let experiment = Experiment::read(&self.file, registry, &DataFolder::new(data))?;
         show::plan(&experiment)?;
-        if self.check {
-            return Ok(());
-        }
         let out = self.out.unwrap_or_else(|| Path::new("results").join(experiment.name()));
+        if self.check {
+            return Ok(experiment.check_out(&out)?);
+        }
         let options = RunOptions { threads, out: Some(&out), ..RunOptions::default() };
         let Some(shard) = self.shard else {
             return finish(

@@ -33,8 +33,11 @@ pub struct Reproduce {
 impl Reproduce {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let (out, Resources { data, threads }) = (self.out, self.resources);
-        bco_lab::check_folder(&out)?;
         let selected = papers::select(&self.names)?;
+        // Whether a stand-in renames an experiment shows only once its data is read.
+        let names =
+            selected.iter().flat_map(|(name, _)| [(*name).to_owned(), format!("{name}-synthetic")]);
+        bco_lab::check_outputs(&out, names.collect::<Vec<_>>().iter().map(String::as_str))?;
         let clicks = if self.terabyte { Dataset::CriteoTerabyte } else { Dataset::CriteoSample };
         for dataset in [Dataset::MovieLens100K, clicks] {
             if self.fetch && dataset.locate(&data)?.is_none() {

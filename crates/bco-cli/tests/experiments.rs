@@ -95,6 +95,45 @@ fn each_experiment_has_its_own_folder_and_other_peoples_tables_are_left_alone() 
 }
 
 #[test]
+fn an_experiment_cannot_replace_its_own_data_nor_a_paper_someones_plot() {
+    let folder = with_file(
+        "regret = []\nset = 'box'\nadversary = 'prediction'\nlearner = 'centre'\ndata = { name = 'movielens', file = 'it.parquet' }",
+    );
+    fs::write(folder.path().join("u.data"), "1,2,3\n2,3,4\n").unwrap();
+    succeeds(&folder, "data convert movielens u.data it.parquet --limit 1e4");
+    let data = fs::read(folder.path().join("it.parquet")).unwrap();
+    for command in ["run it.toml --out .", "run it.toml --out . --check"] {
+        assert!(fails(&folder, command).contains("it.parquet: bco did not write this file"));
+    }
+    assert_eq!(fs::read(folder.path().join("it.parquet")).unwrap(), data);
+
+    fs::write(folder.path().join("mimic.png"), "mine").unwrap();
+    let output = command(&folder, "reproduce theorem1 mimic --out .").output().unwrap();
+    assert!(
+        output.stdout.is_empty() && String::from_utf8_lossy(&output.stderr).contains("mimic.png")
+    );
+    assert_eq!(read(&folder, "mimic.png"), "mine");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_cap_on_memory_fewer_run_at_once_and_a_run_that_cannot_fit_is_refused() {
+    let capped = |dimension: usize| {
+        let folder = with_file(&format!(
+            "horizon = 2\nseeds = 4\nset = {{ name = 'box', dimension = {dimension} }}\nadversary = 'bowl'\nlearner = 'bandit-newton'"
+        ));
+        let script = r#"ulimit -d 300000 && exec "$0" run it.toml --threads 4"#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_bco")]).env("RAYON_NUM_THREADS", "2");
+        let output = shell.current_dir(&folder).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(capped(4_500), (Some(0), String::new()));
+    let (code, message) = capped(10_000);
+    assert!(code == Some(1) && message.contains("one run needs at least 800 MB"), "{message}");
+}
+
+#[test]
 fn mistakes_name_their_cause() {
     let folder = with_file(&SWEEP.replace("count", "cuont"));
     assert_eq!(

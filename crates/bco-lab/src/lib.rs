@@ -3,6 +3,7 @@
 mod analysis;
 mod builtin;
 mod catalogue;
+mod checksum;
 mod error;
 mod file;
 mod outline;
@@ -15,7 +16,7 @@ mod run;
 pub use analysis::{Estimate, SummaryRow};
 pub use error::{Error, Result};
 pub use file::{Experiment, Size};
-pub use output::{check_folder, write_report};
+pub use output::{check_folder, check_outputs, write_report};
 #[doc(hidden)]
 pub use registry::Shelf;
 pub use registry::{

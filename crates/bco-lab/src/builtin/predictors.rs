@@ -7,6 +7,7 @@ use bco_learners::{
     NewtonPredictorRecipe,
 };
 
+use crate::registry::FullInformation;
 use crate::{Arguments, Component, Problem, Registry, Vectors};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -86,9 +87,12 @@ fn add_newton(registry: &mut Registry) {
         NewtonPredictorRecipe::JOINT,
         "how many of the first weights share a full covariance",
     );
-    registry.add_gradient_learner(newton, move |problem, arguments| {
-        NewtonPredictorRecipe { models: models(problem, arguments)?, joint: arguments.get(&joint) }
-            .build()
+    registry.add_entrant(newton, move |problem: &Problem<'_, Vectors>, _, arguments| {
+        let recipe = NewtonPredictorRecipe {
+            models: models(problem, arguments)?,
+            joint: arguments.get(&joint),
+        };
+        Ok(FullInformation { footprint: recipe.footprint()?, build: move || recipe.build() })
     });
 }
 

@@ -1,7 +1,7 @@
 //! Learners for linear and submodular losses.
 
-use bco_core::Subsets;
-use bco_learners::{HazanKaleRecipe, McMahanBlumRecipe, ScribleRecipe};
+use bco_core::{ConvexSet, Subsets};
+use bco_learners::{HazanKaleRecipe, LazySpanner, McMahanBlumRecipe, ScribleRecipe};
 
 use crate::{Component, Problem, Registry, Vectors};
 
@@ -22,11 +22,15 @@ pub(super) fn register(registry: &mut Registry) {
     );
     let step = geometric.optional("step", "√(γ/(dT))", STEP);
     registry.add_learner(geometric, move |problem: &Problem<'_, Vectors>, arguments| {
-        let recipe = McMahanBlumRecipe::new(problem.set.clone(), problem.losses)?;
         Ok(McMahanBlumRecipe {
+            oracle: problem.set.clone(),
+            spanner: LazySpanner::new(match problem.set {
+                Vectors::Convex(set) => set.free_dimension(),
+                Vectors::Paths(paths) => paths.free_dimension(),
+            }),
+            losses: problem.losses,
             exploration: arguments.get(&exploration),
             step: arguments.get(&step),
-            ..recipe
         })
     });
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use bco_adversaries::Adversary;
 use bco_core::{Error, Recipe};
-use bco_game::{Checkpoints, Observer, Outcome, Seeds, Stopped, Trial, TrialError};
+use bco_game::{Checkpoints, Observer, Outcome, Seeds, Stopped, Trial, TrialError, runs_at_once};
 use bco_memory::Memory;
 
 use super::part::blame;
 use super::series::Series;
+use super::size::Footprint;
 use crate::error::Mistake;
 use crate::outline::Bound;
 use crate::registry::{
@@ -17,6 +18,9 @@ use crate::registry::{
 
 /// The most coordinates, arms or elements of a decision. A run keeps several decisions on each thread.
 const SIZE_LIMIT: usize = 20_000_000;
+
+/// A learner with larger tables is not built just to be checked.
+const TRIED_BYTES: usize = 1 << 20;
 
 /// Hears what happens in a trial, whatever the type of its decisions.
 pub(crate) trait Listener {
@@ -27,8 +31,9 @@ pub(crate) trait Listener {
 
 /// A series, whatever the type of its decisions.
 pub(crate) trait Case: Send + Sync {
-    /// Builds everything for the first draw and plays one round, so that mistakes show at once.
-    fn check(&self, horizon: u64, seeds: Seeds) -> Result<(), Mistake>;
+    /// Builds everything for the first draw and plays one round, so that mistakes show at once. A large
+    /// learner is only asked about its parameters. Returns the memory that a run takes.
+    fn check(&self, horizon: u64, seeds: Seeds) -> Result<Footprint, Mistake>;
 
     /// The learner's regret bound, which can differ from draw to draw, as a mean over the first few.
     fn bound(&self, horizon: u64, seed: u64) -> Result<Bound, Mistake>;
@@ -155,8 +160,15 @@ impl<S: Space> Built<S> {
 }
 
 impl<S: Space> Case for Built<S> {
-    fn check(&self, horizon: u64, seeds: Seeds) -> Result<(), Mistake> {
+    fn check(&self, horizon: u64, seeds: Seeds) -> Result<Footprint, Mistake> {
         let Draw { adversary, entrant, .. } = self.draw(horizon, seeds)?;
+        let learner = entrant.footprint(horizon).map_err(|error| self.blame_learner(&error))?;
+        let entry_bytes = if S::WORDS == bco_core::Subsets::WORDS { 1 } else { 8 };
+        let games = runs_at_once(self.series.repeats, self.decision_size() * entry_bytes);
+        let footprint = Footprint::new(learner, adversary.footprint(), &self.set, games);
+        if learner > TRIED_BYTES {
+            return Ok(footprint);
+        }
         let checkpoints = Checkpoints::last(1).map_err(|error| self.blame_learner(&error))?;
         let trial = Trial { adversary: &adversary, checkpoints: &checkpoints, repeats: 1 };
         if let Err(
@@ -171,7 +183,7 @@ impl<S: Space> Case for Built<S> {
         }) {
             return Err(self.blame_learner(&error));
         }
-        Ok(())
+        Ok(footprint)
     }
 
     fn bound(&self, horizon: u64, seed: u64) -> Result<Bound, Mistake> {

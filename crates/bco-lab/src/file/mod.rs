@@ -16,10 +16,12 @@ use std::path::Path;
 use toml::de::DeTable;
 
 use crate::error::{InFile, Mistake, Span};
+use crate::output::{Output, OutputFolder};
 use crate::registry::Component;
-use crate::{DataFolder, Error, Registry, Result};
+use crate::{DataFolder, Error, Registry, Result, checksum};
 pub(crate) use case::Listener;
 use planner::Plan;
+pub(crate) use size::Footprint;
 pub use size::Size;
 
 const FILE_LIMIT: u64 = 10_000_000;
@@ -95,17 +97,22 @@ impl Experiment {
         self.plan.size
     }
 
-    /// Refuses an output folder in which the user's own files, this one included, would be replaced.
-    pub(crate) fn check_out(&self, out: &Path) -> Result<()> {
-        crate::check_folder(out)?;
-        let resolved = out.join(format!("{}.resolved.toml", self.name()));
+    /// Refuses an output folder in which the report on this experiment would replace a file
+    /// that is not as bco wrote it. [`run`](Self::run) begins with this.
+    pub fn check_out(&self, out: &Path) -> Result<()> {
+        let (folder, outline) = (OutputFolder::open(out)?, &self.plan.outline);
+        let resolved = folder.path(&Output::Resolved(self.name()));
+        let is_current = resolved.is_file()
+            && checksum::of_file(&resolved)? == crc32fast::hash(outline.resolved.as_bytes());
         let is_input = resolved
             .canonicalize()
             .is_ok_and(|path| Path::new(&self.file).canonicalize().is_ok_and(|own| own == path));
-        if is_input && self.text != self.plan.outline.resolved {
+        if is_input && !is_current {
             return Err("the outputs would replace this edited file; move it, or choose another output folder").in_file(&resolved);
         }
-        Ok(())
+        Output::of_report([self.name()])
+            .filter(|output| !(is_current && matches!(output, Output::Resolved(_))))
+            .try_for_each(|output| folder.check(&output))
     }
 
     pub(crate) fn locate(&self, mistake: Mistake) -> Error {

@@ -11,7 +11,7 @@ use super::case::{Built, Case};
 use super::keys::{ExperimentKeys, SHARED_TABLES, SeriesKeys};
 use super::part::{Part, not_found};
 use super::series::{Scope, Series};
-use super::size::Size;
+use super::size::{Footprint, Size};
 use super::table::Table;
 use super::{claims, file_name, plain_text};
 use crate::error::{Mistake, Span};
@@ -21,6 +21,8 @@ use crate::registry::{Arguments, BuildData, Data, DataFolder, Registry, Role, Sp
 pub(crate) struct Plan {
     pub outline: Outline,
     pub cases: Vec<Box<dyn Case>>,
+    /// For each series, the memory of its largest run.
+    pub footprints: Vec<Footprint>,
     pub size: Size,
 }
 
@@ -34,6 +36,7 @@ struct Planner<'a> {
     labels: HashSet<String>,
     series: Vec<SeriesOutline>,
     cases: Vec<Box<dyn Case>>,
+    footprints: Vec<Footprint>,
     resolved: Vec<toml::Table>,
     size: Size,
 }
@@ -63,7 +66,7 @@ pub(crate) fn plan(
         Mistake::new(&root.span, "the experiment has no [[learner]]; `bco new` writes a starter")
     })?;
 
-    let (loaded, labels, series, cases, resolved, size) = Default::default();
+    let (loaded, labels, series, cases, footprints, resolved, size) = Default::default();
     let has_one_learner = learners.len() == 1;
     let mut planner = Planner {
         registry,
@@ -75,6 +78,7 @@ pub(crate) fn plan(
         labels,
         series,
         cases,
+        footprints,
         resolved,
         size,
     };
@@ -132,10 +136,13 @@ impl Planner<'_> {
             .add(&outline, points, case.decision_size(), saves_rounds)
             .map_err(|message| Mistake::new(span, message))?;
         let seed = self.arguments.get(&self.keys.seed);
+        let mut footprint = Footprint::default();
         for &horizon in &outline.horizons {
-            case.check(horizon, Seeds::new(seed, 0))?;
+            footprint = footprint.max(case.check(horizon, Seeds::new(seed, 0))?);
             outline.bounds.extend(shows_bound.then(|| case.bound(horizon, seed)).transpose()?);
         }
+        self.size.run_bytes = self.size.run_bytes.max(footprint.estimate as f64);
+        self.footprints.push(footprint);
         self.series.push(outline);
         self.cases.push(Box::new(case));
         Ok(())
@@ -249,7 +256,7 @@ impl Planner<'_> {
             table.retain(|key, _| !["label", "panel", "bound"].contains(&key));
             outline.identity += &table.to_string();
         }
-        Ok(Plan { outline, cases: self.cases, size: self.size })
+        Ok(Plan { outline, cases: self.cases, footprints: self.footprints, size: self.size })
     }
 }
 

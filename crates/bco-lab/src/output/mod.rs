@@ -1,22 +1,59 @@
 //! The files that an experiment leaves.
 
+mod folder;
 mod panel;
 mod parquet_file;
 mod plot;
 mod report;
 mod tables;
+mod unlisted;
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use crate::error::InFile;
 use crate::{Result, Results};
+pub(crate) use folder::OutputFolder;
 pub(crate) use parquet_file::ParquetFile;
 
-const REPORT: &str = "report.html";
+/// A file of an output folder. Four belong to the experiment of the name that they hold.
+pub(crate) enum Output<'a> {
+    Report,
+    Table {
+        name: &'a str,
+        header: &'a str,
+    },
+    Svg(&'a str),
+    Png(&'a str),
+    Curves(&'a str),
+    Resolved(&'a str),
+    /// The rounds of one run, at this path within the folder.
+    Rounds(String),
+}
+
+impl<'a> Output<'a> {
+    /// All that [`write_report`] writes for the experiments with these `names`.
+    pub fn of_report(names: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Self> {
+        let tables = tables::FILES.map(|(name, header, _)| Self::Table { name, header });
+        let own =
+            |name| [Self::Resolved, Self::Svg, Self::Png, Self::Curves].map(|output| output(name));
+        tables.into_iter().chain([Self::Report]).chain(names.into_iter().flat_map(own))
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Report => "report.html".to_owned(),
+            Self::Table { name, .. } => (*name).to_owned(),
+            Self::Svg(name) => format!("{name}.svg"),
+            Self::Png(name) => format!("{name}.png"),
+            Self::Curves(name) => format!("{name}.parquet"),
+            Self::Resolved(name) => format!("{name}.resolved.toml"),
+            Self::Rounds(path) => path.clone(),
+        }
+    }
+}
 
 /// Writes the outputs of `experiments` into `out`, and returns the path of the report.
 ///
@@ -29,52 +66,50 @@ const REPORT: &str = "report.html";
 /// | `NAME.svg`, `NAME.png` | the plot |
 /// | `NAME.parquet` | the curves behind it |
 /// | `NAME.resolved.toml` | an experiment file that repeats the runs exactly |
+///
+/// It writes none of them if one would replace a file that is not as bco wrote it.
 pub fn write_report(
     title: &str,
     experiments: &[Results],
     out: impl AsRef<Path>,
 ) -> Result<PathBuf> {
-    let out = out.as_ref();
-    check_folder(out)?;
-    fs::create_dir_all(out).in_file(out)?;
-    let write_files = |(number, results): (usize, &Results)| {
-        let file = |ending: &str| out.join(format!("{}.{ending}", results.name()));
-        let (panels, png) = (panel::panels(results), file("png"));
-        let figure = plot::Figure::new(&results.outline, &panels);
-        write(&file("svg"), figure.svg())?;
-        write(&png, figure.png().in_file(&png)?)?;
-        write(&file("resolved.toml"), &results.outline.resolved)?;
-        tables::write_curves(results, &file("parquet"))?;
-        Ok(report::section(results, &panels, number))
+    let folder = OutputFolder::open(out.as_ref())?;
+    let draft_of = |output, contents: &[u8]| {
+        let mut draft = folder.draft(&output)?;
+        draft.write_all(contents).in_file(&folder.path(&output))?;
+        Ok((output, draft))
     };
-    let (sections, tables) = rayon::join(
-        || experiments.par_iter().enumerate().map(write_files).collect::<Result<Vec<_>>>(),
-        || tables::write_csv_files(experiments, out),
+    let draft_experiment = |number: usize| {
+        let results = &experiments[number];
+        let (name, panels) = (results.name(), panel::panels(results));
+        let figure = plot::Figure::new(&results.outline, &panels);
+        let png = figure.png().in_file(&folder.path(&Output::Png(name)))?;
+        let drafts = [
+            draft_of(Output::Resolved(name), results.outline.resolved.as_bytes())?,
+            draft_of(Output::Svg(name), figure.svg().as_bytes())?,
+            draft_of(Output::Png(name), &png)?,
+            tables::draft_curves(results, &folder)?,
+        ];
+        Ok((drafts, report::section(results, &panels, number)))
+    };
+    let (own, tables) = rayon::join(
+        || (0..experiments.len()).into_par_iter().map(draft_experiment).collect::<Result<Vec<_>>>(),
+        || tables::draft_csv_files(experiments, &folder),
     );
-    tables?;
-    let path = out.join(REPORT);
-    write(&path, report::page(title, experiments, &sections?)).map(|()| path)
+    let (own, sections): (Vec<_>, Vec<_>) = own?.into_iter().unzip();
+    let page = draft_of(Output::Report, report::page(title, experiments, &sections).as_bytes())?;
+    folder.publish(own.into_iter().flatten().chain(tables?).chain([page]).collect())?;
+    Ok(folder.path(&Output::Report))
 }
 
-/// Refuses a folder in which a table or report that bco did not write would be replaced.
+/// Refuses a folder in which the report on the experiments with these `names` would replace a file that
+/// is not as bco wrote it.
+pub fn check_outputs<'a>(out: &Path, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    let folder = OutputFolder::open(out)?;
+    Output::of_report(names).try_for_each(|output| folder.check(&output))
+}
+
+/// [`check_outputs`] for only the files that every report has.
 pub fn check_folder(out: &Path) -> Result<()> {
-    let tables = tables::FILES.map(|(name, header, _)| (name, header));
-    for (name, start) in tables.into_iter().chain([(REPORT, report::START)]) {
-        let (path, mut found) = (out.join(name), Vec::new());
-        if let Ok(file) = File::open(&path) {
-            file.take(start.len() as u64).read_to_end(&mut found).in_file(&path)?;
-        }
-        // A file that a kill cut short is still ours.
-        if !start.as_bytes().starts_with(&found) {
-            return Err(
-                "bco did not write this file and will not replace it; choose another output folder",
-            )
-            .in_file(&path);
-        }
-    }
-    Ok(())
-}
-
-fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, contents).in_file(path)
+    check_outputs(out, [])
 }

@@ -1,10 +1,10 @@
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, StringArray, UInt64Array};
+use bco_datasets::Draft;
 
-use super::ParquetFile;
+use super::{Output, OutputFolder, ParquetFile};
 use crate::analysis::{self, Curve, SummaryRow};
 use crate::error::InFile;
 use crate::results::Record;
@@ -19,7 +19,7 @@ fn text_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
-type Csv = csv::Writer<std::fs::File>;
+type Csv = csv::Writer<Draft>;
 
 type Rows = fn(&Results, &mut Csv) -> csv::Result<()>;
 
@@ -34,14 +34,18 @@ pub(super) const FILES: [(&str, &str, Rows); 3] = [
     ("runs.csv", "experiment,series,horizon,draw,metric,value,diverged,rounds_file", runs),
 ];
 
-pub(super) fn write_csv_files(experiments: &[Results], out: &Path) -> Result<()> {
-    FILES.iter().try_for_each(|(name, header, rows)| {
-        let path = out.join(name);
-        let mut file = csv::Writer::from_path(&path).in_file(&path)?;
+pub(super) fn draft_csv_files(
+    experiments: &[Results],
+    folder: &OutputFolder,
+) -> Result<Vec<(Output<'static>, Draft)>> {
+    let draft = |(name, header, rows): (_, &'static str, Rows)| {
+        let output = Output::Table { name, header };
+        let (mut file, path) = (Csv::from_writer(folder.draft(&output)?), folder.path(&output));
         file.write_record(header.split(',')).in_file(&path)?;
         experiments.iter().try_for_each(|results| rows(results, &mut file)).in_file(&path)?;
-        file.flush().in_file(&path)
-    })
+        Ok((output, file.into_inner().map_err(|error| error.into_error()).in_file(&path)?))
+    };
+    FILES.into_iter().map(draft).collect()
 }
 
 fn summary(results: &Results, file: &mut Csv) -> csv::Result<()> {
@@ -89,7 +93,10 @@ fn runs(results: &Results, file: &mut Csv) -> csv::Result<()> {
     Ok(())
 }
 
-pub(super) fn write_curves(results: &Results, path: &Path) -> Result<()> {
+pub(super) fn draft_curves<'a>(
+    results: &'a Results,
+    folder: &OutputFolder,
+) -> Result<(Output<'a>, Draft)> {
     let curves = results.series().flat_map(|series| {
         let named = move |(index, metric)| {
             (&series.outline.label, metric, analysis::curve(&results.outline, series, index))
@@ -108,8 +115,7 @@ pub(super) fn write_curves(results: &Results, path: &Path) -> Result<()> {
     let real = |value: fn(&Curve, usize) -> Option<f64>| -> ArrayRef {
         Arc::new(Float64Array::from_iter(points().map(|(.., curve, at)| value(curve, at))))
     };
-    let mut file = ParquetFile::create(path)?;
-    file.write([
+    let columns = [
         (
             "series",
             Arc::new(StringArray::from_iter(points().map(|(label, ..)| Some(label)))) as ArrayRef,
@@ -122,6 +128,9 @@ pub(super) fn write_curves(results: &Results, path: &Path) -> Result<()> {
         ("low", real(|curve, at| Some(curve.means[at].value - curve.margins[at]?))),
         ("high", real(|curve, at| Some(curve.means[at].value + curve.margins[at]?))),
         ("draws", whole(|curve, at| curve.means[at].draws as u64)),
-    ])?;
-    file.finish()
+    ];
+    let output = Output::Curves(results.name());
+    let draft = ParquetFile::new(folder.draft(&output)?, columns).and_then(ParquetFile::finish);
+    let draft = draft.in_file(&folder.path(&output))?;
+    Ok((output, draft))
 }

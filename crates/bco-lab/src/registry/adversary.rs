@@ -84,6 +84,7 @@ forward! {
     fn loss_range(&;) -> LossRange;
     fn rounds_left(&;) -> Option<u64>;
     fn window(&;) -> Option<usize>;
+    fn footprint(&;) -> usize;
     fn lipschitz(&;) -> Option<f64>;
     fn constant_loss(&; decision: &D) -> Option<f64>;
     fn constant_gradient(&mut; decision: &D) -> Option<Gradient<'_>>;

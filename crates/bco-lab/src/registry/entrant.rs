@@ -34,17 +34,27 @@ impl<D: ?Sized + ToOwned> Contest<'_, D> {
 pub(crate) trait Entrant<D: ?Sized + ToOwned> {
     fn compete(&self, contest: Contest<'_, D>) -> Result<Outcome, TrialError>;
 
+    /// See [`Recipe::footprint`](bco_core::Recipe::footprint).
+    fn footprint(&self, horizon: u64) -> Result<usize>;
+
     /// The recipe that reductions can wrap, which only a bandit learner has.
     fn recipe(&self) -> Option<AnyRecipe<D>> {
         None
     }
 }
 
-/// A full-information learner that has not played yet.
-pub(crate) struct FullInformation<L>(pub L);
+/// Makes a full-information learner for each run.
+pub(crate) struct FullInformation<F> {
+    pub build: F,
+    pub footprint: usize,
+}
 
-impl<L: GradientLearner + Clone> Entrant<[f64]> for FullInformation<L> {
+impl<L: GradientLearner, F: Fn() -> Result<L>> Entrant<[f64]> for FullInformation<F> {
     fn compete(&self, contest: Contest<'_, [f64]>) -> Result<Outcome, TrialError> {
-        contest.run(|_, _| Ok(Informed::new(self.0.clone())))
+        contest.run(|_, _| (self.build)().map(Informed::new))
+    }
+
+    fn footprint(&self, _: u64) -> Result<usize> {
+        Ok(self.footprint)
     }
 }

@@ -17,7 +17,7 @@ use bco_memory::Memory;
 pub use adversary::AnyAdversary;
 pub use component::{Arguments, Component, Key, ParameterType};
 pub(crate) use component::{Fallback, Kind, Parameter};
-pub(crate) use entrant::{AnyComparator, Contest, Entrant};
+pub(crate) use entrant::{AnyComparator, Contest, Entrant, FullInformation};
 pub use recipe::{AnyLearner, AnyRecipe, SharedRecipe};
 pub use setting::{Data, DataFolder, Problem, Setting};
 pub use space::{Space, Vectors};
@@ -241,7 +241,8 @@ impl Registry {
         build: impl Fn(&Problem<'_, Vectors>, &Arguments) -> Result<L> + Send + Sync + 'static,
     ) {
         self.add_entrant(component, move |problem, _, arguments| {
-            build(problem, arguments).map(entrant::FullInformation)
+            let learner = build(problem, arguments)?;
+            Ok(FullInformation { build: move || Ok(learner.clone()), footprint: 0 })
         });
     }
 

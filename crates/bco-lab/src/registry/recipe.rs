@@ -45,6 +45,7 @@ impl<D: ?Sized> Clone for AnyRecipe<D> {
 
 trait ErasedRecipe<D: ?Sized>: Send + Sync {
     fn build(&self, horizon: u64, seed: u64) -> Result<AnyLearner<D>>;
+    fn footprint(&self, horizon: u64) -> Result<usize>;
     fn restart(&self, learner: &mut AnyLearner<D>, horizon: u64) -> Result<()>;
     fn regret_bound(&self, horizon: u64) -> RegretBound;
     fn ranges(&self) -> (LossRange, LossRange);
@@ -57,6 +58,10 @@ trait ErasedRecipe<D: ?Sized>: Send + Sync {
 impl<D: ?Sized + ToOwned + 'static, R: SharedRecipe<D>> ErasedRecipe<D> for R {
     fn build(&self, horizon: u64, seed: u64) -> Result<AnyLearner<D>> {
         Ok(AnyLearner(Box::new(Recipe::build(self, horizon, seed)?)))
+    }
+
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        Recipe::footprint(self, horizon)
     }
 
     fn restart(&self, learner: &mut AnyLearner<D>, horizon: u64) -> Result<()> {
@@ -92,6 +97,10 @@ impl<D: ?Sized + 'static> Recipe for AnyRecipe<D> {
         self.0.build(horizon, seed)
     }
 
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.0.footprint(horizon)
+    }
+
     fn restart(&self, learner: &mut AnyLearner<D>, horizon: u64) -> Result<()> {
         self.0.restart(learner, horizon)
     }
@@ -116,6 +125,10 @@ impl<D: ?Sized + 'static> Recipe for AnyRecipe<D> {
 impl<D: ?Sized + ToOwned + 'static> Entrant<D> for AnyRecipe<D> {
     fn compete(&self, contest: Contest<'_, D>) -> Result<Outcome, TrialError> {
         self.0.compete(contest)
+    }
+
+    fn footprint(&self, horizon: u64) -> Result<usize> {
+        self.0.footprint(horizon)
     }
 
     fn recipe(&self) -> Option<AnyRecipe<D>> {

@@ -15,6 +15,11 @@ pub trait Space: Clone + Send + Sync + 'static {
     /// The number of coordinates, arms or elements.
     fn size(&self) -> usize;
 
+    /// The workspace that each copy of the set holds, in vectors of that size.
+    fn workspace(&self) -> usize {
+        0
+    }
+
     /// The set as a comparator chooses from it.
     fn decisions(&self) -> Result<Decisions<Self::Decision>>;
 
@@ -97,6 +102,10 @@ impl Space for Vectors {
 
     fn size(&self) -> usize {
         self.dimension()
+    }
+
+    fn workspace(&self) -> usize {
+        if matches!(self, Self::Convex(AnySet::TraceNormBall(_))) { 12 } else { 0 }
     }
 
     fn decisions(&self) -> Result<Decisions<[f64]>> {

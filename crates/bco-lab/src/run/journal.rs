@@ -13,10 +13,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Shard;
-use crate::Result;
 use crate::error::InFile;
 use crate::outline::Outline;
 use crate::results::Record;
+use crate::{Result, checksum};
 
 const MAGIC: &[u8] = b"bco runs\n";
 const FORMAT: u8 = 1;
@@ -106,15 +106,7 @@ impl Journal {
 }
 
 fn program_checksum() -> Result<u32> {
-    let path = std::env::current_exe().in_file(Path::new("this program"))?;
-    let (mut file, mut block) = (File::open(&path).in_file(&path)?, vec![0; 1 << 16]);
-    let mut hasher = crc32fast::Hasher::new();
-    loop {
-        match file.read(&mut block).in_file(&path)? {
-            0 => return Ok(hasher.finalize()),
-            length => hasher.update(&block[..length]),
-        }
-    }
+    checksum::of_file(&std::env::current_exe().in_file(Path::new("this program"))?)
 }
 
 pub(super) struct Reader<R> {

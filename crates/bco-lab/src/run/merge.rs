@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::Shard;
@@ -24,8 +24,16 @@ pub fn merge(folders: &[impl AsRef<Path>]) -> Result<Results> {
     let (mut records, mut seen, mut machines, mut has_others) =
         (Vec::new(), BTreeSet::new(), BTreeSet::new(), false);
     for (_, path) in &journals {
-        let mut reader = Reader::new(File::open(path).in_file(path)?);
-        let Some(header) = reader.header().in_file(path)? else { continue };
+        let file = File::open(path).in_file(path)?;
+        let mut reader = Reader::new(&file);
+        let header = match reader.header() {
+            // On Windows and SMB the lock of a running shard bars readers too.
+            Err(_) if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) => {
+                return Err("this shard is still running").in_file(path);
+            }
+            header => header.in_file(path)?,
+        };
+        let Some(header) = header else { continue };
         let wanted = newest.get_or_insert_with(|| header.clone());
         if header.outline.identity != wanted.outline.identity
             || header.shard.count != wanted.shard.count

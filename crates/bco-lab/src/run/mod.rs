@@ -1,5 +1,6 @@
 //! Running an experiment's jobs in parallel.
 
+mod budget;
 mod journal;
 mod merge;
 mod rounds;
@@ -12,10 +13,12 @@ use std::time::{Duration, Instant};
 use bco_game::Seeds;
 use rayon::prelude::*;
 
-use crate::file::Listener;
+use crate::file::{Footprint, Listener};
 use crate::outline::Job;
+use crate::output::{Output, OutputFolder};
 use crate::results::Record;
 use crate::{Error, Experiment, Result, Results};
+use budget::Budget;
 use journal::Journal;
 pub use merge::merge;
 use rounds::RoundLog;
@@ -35,7 +38,7 @@ pub struct Progress {
 /// How an experiment is run. None of it changes the results.
 #[derive(Clone, Copy)]
 pub struct RunOptions<'a> {
-    /// The number of threads; by default, one for each core.
+    /// The number of threads; by default, one for each core. Fewer play at once if memory is short.
     pub threads: Option<usize>,
     /// A folder in which each finished run is kept, so that a stopped experiment carries on from there.
     /// Shards and saved rounds need one.
@@ -82,6 +85,18 @@ impl Experiment {
         let jobs = outline.jobs().zip(&mut records).enumerate();
         let pending: Vec<_> =
             jobs.filter(|(index, (_, record))| record.is_none() && shard.holds(*index)).collect();
+        let saved =
+            options.out.filter(|_| outline.save_rounds).map(OutputFolder::open).transpose()?;
+        if let Some(folder) = &saved {
+            let mut files = pending.iter().map(|(_, (job, _))| outline.rounds_file(*job));
+            files.try_for_each(|file| folder.check(&Output::Rounds(file)))?;
+        }
+        let footprint = |job: Job| self.plan.footprints[job.series];
+        let largest = pending
+            .iter()
+            .map(|(_, (job, _))| footprint(*job))
+            .fold(Footprint::default(), Footprint::max);
+        let budget = Budget::for_runs(largest, &pool)?;
         let total = pending.iter().map(|(_, (job, _))| outline.rounds(*job)).sum();
         let done = AtomicU64::new(0);
         let advance = |rounds| {
@@ -94,18 +109,24 @@ impl Experiment {
         // Jobs differ in length by orders of magnitude, so each thread takes one at a time.
         pool.install(|| {
             pending.into_iter().par_bridge().try_for_each(|(index, (job, slot))| {
-                let record = slot.insert(self.play_job(job, options.out, &advance)?);
+                let _claim = budget.claim(footprint(job).estimate);
+                let record = slot.insert(self.play_job(job, saved.as_ref(), &advance)?);
                 journal.as_ref().map_or(Ok(()), |journal| journal.append(index, record))
             })
         })?;
         Ok(records)
     }
 
-    fn play_job(&self, job: Job, out: Option<&Path>, advance: &dyn Fn(u64)) -> Result<Record> {
+    fn play_job(
+        &self,
+        job: Job,
+        saved: Option<&OutputFolder>,
+        advance: &dyn Fn(u64),
+    ) -> Result<Record> {
         let outline = &self.plan.outline;
         let checkpoints =
             outline.checkpoints(job.horizon).map_err(|error| Error::Refused(error.to_string()))?;
-        let log = out.filter(|_| outline.save_rounds).map(|out| RoundLog::new(out, outline, job));
+        let log = saved.map(|folder| RoundLog::new(folder, outline, job)).transpose()?;
         let mut watcher =
             Watcher { log, advance, played: 0, reported: 0, calls: 0, last_report: Instant::now() };
         let result = self.plan.cases[job.series].run(
@@ -131,7 +152,7 @@ fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
 }
 
 struct Watcher<'a> {
-    log: Option<RoundLog>,
+    log: Option<RoundLog<'a>>,
     advance: &'a dyn Fn(u64),
     played: u64,
     reported: u64,

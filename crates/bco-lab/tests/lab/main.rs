@@ -1,9 +1,11 @@
 //! Experiment files from text to outputs.
 
 mod components;
+mod large_learners;
 mod mistakes;
 mod outputs;
 mod papers;
+mod replacing;
 mod resuming;
 mod running;
 
