@@ -12,6 +12,9 @@ const MAX_RATING: f64 = 1000.0;
 /// Above this a float no longer tells neighbouring integers apart.
 const MAX_EXACT_FLOAT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64 - 1.0;
 
+/// March 1973. A smaller time with a fraction is more likely a spreadsheet's count of days.
+const LEAST_CLOCK_SECONDS: f64 = 1e8;
+
 /// How R, pandas, spreadsheets and databases write a missing value.
 const MISSING_MARKS: [&str; 8] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"];
 
@@ -79,6 +82,8 @@ impl CellType {
     }
 
     pub fn accept_float(self, value: f64) -> Option<Cell> {
+        let is_clock_time = self == Self::Timestamp && value >= LEAST_CLOCK_SECONDS;
+        let value = if is_clock_time { value.floor() } else { value };
         if value.is_nan() {
             self.accept_missing()
         } else if self == Self::Rating {
@@ -113,10 +118,10 @@ impl CellType {
         if let Ok(integer) = text.parse() {
             return self.accept_integer(integer);
         }
-        if self == Self::Timestamp && text.as_bytes().get(4) == Some(&b'-') {
+        if self == Self::Timestamp && matches!(text.as_bytes().get(4), Some(b'-' | b'/')) {
             // BigQuery and R name the zone, where ISO 8601 has `Z`.
-            let time = string_to_datetime(&Utc, text.strip_suffix(" UTC").unwrap_or(text));
-            return time.ok().map(|time| Cell(time.timestamp()));
+            let iso = text.strip_suffix(" UTC").unwrap_or(text).replacen('/', "-", 2);
+            return string_to_datetime(&Utc, &iso).ok().map(|time| Cell(time.timestamp()));
         }
         match thousands_mark(text) {
             Some(_) if self.is_ambiguous(text) => None,
@@ -152,8 +157,7 @@ impl CellType {
             Self::Id => "a whole number of at most 64 bits".to_owned(),
             Self::Rating => format!("a number from -{MAX_RATING} to {MAX_RATING}"),
             Self::Timestamp => {
-                "a whole number of seconds since 1970, or a date such as 1997-12-04 15:55:49"
-                    .to_owned()
+                "seconds since 1970, or a date such as 1997-12-04 15:55:49".to_owned()
             }
             Self::Label => "0 or 1 (are the rows unlabelled?)".to_owned(),
             Self::Integer => "a whole number of at most 32 bits".to_owned(),

@@ -21,6 +21,7 @@ fn a_bad_value_is_named_with_its_line() {
             "rating is `881250949`, but should be a number from -1000 to 1000",
         ),
         (Kind::Ratings, 3, "01/02/2024", "timestamp is `01/02/2024`"),
+        (Kind::Ratings, 3, "35768.66", "timestamp is `35768.66`"),
         (Kind::Ratings, 3, "2023-02-29", "timestamp is `2023-02-29`"),
         (Kind::Ratings, 3, "2024-01-02 03:04:05 CST", "timestamp is `2024-01-02 03:04:05 CST`"),
         (Kind::Ratings, 1, "2024-01-02", "item is `2024-01-02`"),

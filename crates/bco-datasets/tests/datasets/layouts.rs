@@ -271,9 +271,11 @@ fn a_header_may_give_types_as_recbole_does() {
 }
 
 #[test]
-fn a_timestamp_may_be_an_iso_date() {
+fn a_timestamp_may_be_a_date_or_have_a_fraction() {
     for (date, seconds) in [
         ("1997-12-04", 881_193_600),
+        ("1997/12/04", 881_193_600),
+        ("881250949.75", 881_250_949),
         ("1997-12-04 15:55", 881_250_900),
         ("1997-12-04 15:55:49", 881_250_949),
         ("1997-12-04T15:55:49.999Z", 881_250_949),

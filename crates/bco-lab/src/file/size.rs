@@ -24,7 +24,7 @@ pub(crate) struct Footprint {
 impl Footprint {
     /// For `games` at once on `set`, between a learner and an adversary with tables of these bytes.
     pub fn new(learner: usize, adversary: usize, set: &impl Space, games: usize) -> Self {
-        const VECTORS_PER_GAME: usize = 24;
+        const VECTORS_PER_GAME: usize = 32;
         const COMPARATOR_VECTORS: usize = 8;
         /// The recipe, the learner, the comparator and its solver each hold one.
         const COPIES_OF_SET: usize = 4;
