@@ -3,7 +3,7 @@
 use crate::{Result, cargo, output};
 
 /// Each library below the lab, and the workspace's crates that it may use.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("core", &[]),
     ("memory", &["core"]),
     ("learners", &["core", "memory"]),
@@ -12,18 +12,34 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("game", &["core", "memory", "adversaries"]),
     ("tuner", &["core", "memory", "learners", "reductions"]),
     ("datasets", &["core"]),
+    ("report", &[]),
 ];
 
-/// Arrow, plotting, HTTP and command-line code, which someone who imports a learner must not compile.
-const HEAVY: [&str; 6] = ["arrow", "parquet", "kuva", "ureq", "clap", "indicatif"];
+/// Arrow, SQLite, plotting, HTTP and command-line code, which someone who imports a learner must not
+/// compile, each with the layer whose job it is.
+const HEAVY: [(&str, &str); 7] = [
+    ("arrow", "datasets"),
+    ("parquet", "datasets"),
+    ("ureq", "datasets"),
+    ("rusqlite", "the tuner's feature"),
+    ("kuva", "report"),
+    ("clap", "cli"),
+    ("indicatif", "cli"),
+];
 
 pub fn check() -> Result {
     for (layer, allowed) in LAYERS {
         let tree = output(&mut cargo(&format!(
-            "tree --locked --package bco-{layer} --edges normal --prefix none"
+            "tree --locked --package bco-{layer} --no-default-features --edges normal --prefix none"
         )))?;
         if let Some(stray) = first_stray(layer, allowed, &tree) {
             return Err(format!("bco-{layer} must not depend on {stray}").into());
+        }
+    }
+    for (package, unwanted) in [("lab", "rusqlite"), ("tuner", "kuva")] {
+        let tree = format!("tree --locked --package bco-{package} --edges normal --prefix none");
+        if output(&mut cargo(&tree))?.lines().any(|line| line.starts_with(unwanted)) {
+            return Err(format!("bco-{package} must not depend on {unwanted} by default").into());
         }
     }
     Ok(())
@@ -33,7 +49,7 @@ fn first_stray<'a>(layer: &str, allowed: &[&str], tree: &'a str) -> Option<&'a s
     tree.lines().filter_map(|line| line.split(' ').next()).find(|name| {
         match name.strip_prefix("bco-") {
             Some(own) => own != layer && !allowed.contains(&own),
-            None => layer != "datasets" && HEAVY.iter().any(|heavy| name.starts_with(heavy)),
+            None => HEAVY.iter().any(|&(heavy, owner)| name.starts_with(heavy) && owner != layer),
         }
     })
 }
@@ -47,4 +63,5 @@ fn a_higher_layer_or_a_heavy_crate_is_caught() {
         first_stray("learners", &["core"], &format!("{tree}\narrow-array v60.0.0")),
         Some("arrow-array")
     );
+    assert_eq!(first_stray("report", &[], "kuva v0.6.0\nrusqlite v0.44.0"), Some("rusqlite"));
 }

@@ -6,6 +6,7 @@ mod file;
 mod ledger;
 mod limit;
 mod message;
+mod review;
 mod session;
 mod settings;
 mod space;
@@ -19,6 +20,7 @@ pub use file::{FileError, Log, StateFile};
 pub use ledger::{History, IMPORT_LIMIT, Imported};
 pub use limit::{Limit, METRIC_LIMIT};
 pub use message::{Ask, Receipt, Report, Request};
+pub use review::{Cost, Effect, Outlook, Review};
 pub use session::REPLICA_LIMIT;
 pub use settings::{Edit, Settings};
 pub use space::{

@@ -78,6 +78,16 @@ pub enum Command {
         #[command(flatten)]
         circumstances: Circumstances,
     },
+    /// Write one offline page for deciding whether to deploy, carry on or stop
+    Report {
+        /// The state file
+        state: PathBuf,
+        /// The page; only an earlier report is replaced
+        #[arg(long, value_name = "FILE.html")]
+        out: PathBuf,
+        #[command(flatten)]
+        circumstances: Circumstances,
+    },
     /// Print every round as CSV
     History {
         /// The state file
@@ -140,6 +150,14 @@ impl Command {
             Self::Status { state, json, circumstances } => {
                 let status = StateFile::open(state)?.status_in(&circumstances.context)?;
                 if json { print_json(&status) } else { print(&status.to_string()) }
+            }
+            Self::Report { state, out, circumstances } => {
+                let title =
+                    format!("Tuning of {}", state.file_name().unwrap_or_default().display());
+                let tuner = StateFile::open(state)?.load()?;
+                let saved = tuner.review(&circumstances.context)?.save(&title, &out);
+                saved.with_context(|| format!("cannot write {}", out.display()))?;
+                print(&format!("Wrote {}", out.display()))
             }
             Self::History { state } => {
                 Ok(StateFile::open(state)?.load()?.history()?.write_csv(io::stdout().lock())?)

@@ -75,3 +75,19 @@ fn a_state_of_format_1_carries_on_with_its_log() {
     assert_eq!(folder.column("round").len(), 61);
     assert_eq!(folder.text("version-1-logged.csv").lines().count(), 62);
 }
+
+#[test]
+fn a_report_is_one_offline_page_that_replaces_only_a_report() {
+    let folder = Folder::started("--knob <script>=0:1 --knob p=<img>,b");
+    folder.run("report s --out r.html");
+    folder.feed("pipe --state s", &(losses(0..40) + "fail\n1e9\n"));
+    assert_eq!(folder.run("report s --out r.html"), "Wrote r.html\n");
+    let page = folder.text("r.html");
+    assert!(
+        ["41 measured, 1 failed", "&lt;script&gt;", "off the scale"]
+            .iter()
+            .all(|text| page.contains(text))
+    );
+    assert!(!["<script", "<img", "<link", "src="].iter().any(|text| page.contains(text)));
+    folder.refuses("report s --out s", "", "never overwritten");
+}

@@ -3,7 +3,6 @@
 mod folder;
 mod panel;
 mod parquet_file;
-mod plot;
 mod report;
 mod tables;
 mod unlisted;
@@ -82,7 +81,7 @@ pub fn write_report(
     let draft_experiment = |number: usize| {
         let results = &experiments[number];
         let (name, panels) = (results.name(), panel::panels(results));
-        let figure = plot::Figure::new(&results.outline, &panels);
+        let figure = bco_report::Figure::new(&results.outline.title, &panels.shown);
         let png = figure.png().in_file(&folder.path(&Output::Png(name)))?;
         let drafts = [
             draft_of(Output::Resolved(name), results.outline.resolved.as_bytes())?,

@@ -1,5 +1,7 @@
 //! What each panel of a plot shows, apart from how it is drawn.
 
+use bco_report::{Axis, Panel, Point, Series, Style};
+
 use crate::Results;
 use crate::analysis::{self, EXPONENT, Estimate};
 use crate::outline::{MEAN_LOSS, SeriesOutline};
@@ -8,23 +10,6 @@ use crate::results::SeriesResults;
 /// Beyond these a plot cannot be read. The tables hold every series regardless.
 const LINE_LIMIT: usize = 14;
 const PANEL_LIMIT: usize = 24;
-
-pub(super) struct Panel {
-    pub title: String,
-    pub metric: String,
-    pub lines: Vec<Line>,
-}
-
-pub(super) struct Line {
-    pub legend: String,
-    /// A name keeps its look from panel to panel.
-    pub look: usize,
-    pub is_bound: bool,
-    /// Whether it runs on top of an earlier line, which must show through.
-    pub covers_another: bool,
-    /// x, the mean and half the band's width.
-    pub points: Vec<(f64, f64, f64)>,
-}
 
 pub(super) struct Panels {
     pub shown: Vec<Panel>,
@@ -84,20 +69,33 @@ pub(super) fn panels(results: &Results) -> Panels {
                 names.iter().position(|&other| other == name).unwrap_or(0),
             )
         });
-        let mut lines: Vec<Line> = lines.collect();
+        let mut lines: Vec<Series> = lines.collect();
         for later in 1..lines.len() {
-            lines[later].covers_another =
-                lines[..later].iter().any(|earlier| coincide(earlier, &lines[later]));
+            let (earlier, line) = (&lines[..later], &lines[later]);
+            if line.style == Style::Line && earlier.iter().any(|earlier| coincide(earlier, line)) {
+                lines[later].style = Style::Overlay;
+            }
         }
-        Panel { title: format!("{title}{suffix}").trim().to_owned(), metric: metric.clone(), lines }
+        let (outline, metric) = (&results.outline, metric.replace('_', " "));
+        let (x, y) = if outline.has_rates() {
+            ("horizon T", metric)
+        } else {
+            ("round", format!("{metric} so far"))
+        };
+        Panel {
+            title: format!("{title}{suffix}").trim().to_owned(),
+            x: Axis { is_log: outline.log_x, ..Axis::new(x) },
+            y: Axis { is_log: outline.log_y, ..Axis::new(y) },
+            series: lines,
+        }
     });
     Panels { shown: shown.collect(), omitted }
 }
 
-fn coincide(a: &Line, b: &Line) -> bool {
+fn coincide(a: &Series, b: &Series) -> bool {
     let mut later_half = a.points.iter().zip(&b.points).skip(a.points.len() / 2);
     a.points.len() == b.points.len()
-        && later_half.all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() <= 0.01 * a.1.abs())
+        && later_half.all(|(a, b)| a.x == b.x && (a.y - b.y).abs() <= 0.01 * a.y.abs())
 }
 
 /// The label without what the panel's title already says.
@@ -115,10 +113,14 @@ fn lines(
     metric: usize,
     name: &str,
     look: usize,
-) -> Vec<Line> {
+) -> Vec<Series> {
     let (outline, curve) = (series.outline, analysis::curve(&results.outline, series, metric));
     let points = (0..curve.rounds.len()).map(|at| {
-        (curve.rounds[at] as f64, curve.means[at].value, curve.margins[at].unwrap_or(0.0))
+        Point::around(
+            curve.rounds[at] as f64,
+            curve.means[at].value,
+            curve.margins[at].unwrap_or(0.0),
+        )
     });
     let mut legend = name.to_owned();
     if let ([bound], 0) = (outline.bounds.as_slice(), metric) {
@@ -134,16 +136,15 @@ fn lines(
     if let diverged @ 1.. = series.diverged().count() {
         legend += &format!(" ({diverged} of {} diverged)", series.records.len());
     }
-    let points: Vec<_> =
-        points.filter(|&(_, mean, _)| !results.outline.log_y || mean > 0.0).collect();
+    let points: Vec<_> = points.filter(|point| !results.outline.log_y || point.y > 0.0).collect();
     if points.len() < curve.rounds.len() {
         legend += " (not drawn where ≤ 0)";
     }
-    let mut lines = vec![Line { legend, look, is_bound: false, covers_another: false, points }];
+    let mut lines = vec![Series { legend, look, style: Style::Line, points }];
 
     let bounds = outline.horizons.iter().zip(&outline.bounds);
     let points: Vec<_> =
-        bounds.clone().map(|(&horizon, bound)| (horizon as f64, bound.value, 0.0)).collect();
+        bounds.clone().map(|(&horizon, bound)| Point::new(horizon as f64, bound.value)).collect();
     if let Some(theory) = outline.bounds.last().filter(|_| metric == 0 && points.len() > 1) {
         let vacuous = bounds
             .rev()
@@ -152,7 +153,7 @@ fn lines(
         let name = bound_name(outline);
         let legend =
             format!("{name}: exponent {:.2}{}", theory.exponent, vacuous.unwrap_or_default());
-        lines.push(Line { legend, look, is_bound: true, covers_another: false, points });
+        lines.push(Series { legend, look, style: Style::Reference, points });
     }
     lines
 }

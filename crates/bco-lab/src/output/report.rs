@@ -1,47 +1,32 @@
 use std::collections::HashMap;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::panel::Panels;
-use super::plot;
 use crate::Results;
 use crate::analysis::{self, Claim, EXPONENT, RAW_EXPONENT, THEORY_EXPONENT, Verdict};
 
-/// How every report begins, by which one is known.
-pub(super) const START: &str = "<!DOCTYPE html><!-- bco -->";
 const ROW_LIMIT: usize = 500;
 
 pub(super) fn page(title: &str, experiments: &[Results], sections: &[Markup]) -> String {
-    let page = html! {
-        (PreEscaped(START))
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                style { (PreEscaped(include_str!("report.css"))) }
-            }
-            body {
-                h1 { (title) }
-                p.aside {
-                    "Made by bco " (env!("CARGO_PKG_VERSION")) ". Bands and ± are 95% intervals for the mean over draws of "
-                    "the adversary. Lower is better. A verdict is undecided when its sides lie within those intervals."
-                }
-                @if experiments.len() > 1 {
-                    nav { ol { @for (index, results) in experiments.iter().enumerate() {
-                        li { a href={ "#experiment-" (index + 1) } { (results.outline.title) } (tally(results)) }
-                    } } }
-                }
-                @for (index, (results, section)) in experiments.iter().zip(sections).enumerate() {
-                    section id={ "experiment-" (index + 1) } {
-                        @if results.outline.title != title { h2 { (results.outline.title) } }
-                        (section)
-                    }
-                }
+    let body = html! {
+        p.aside {
+            "Made by bco " (env!("CARGO_PKG_VERSION")) ". Bands and ± are 95% intervals for the mean over draws of "
+            "the adversary. Lower is better. A verdict is undecided when its sides lie within those intervals."
+        }
+        @if experiments.len() > 1 {
+            nav { ol { @for (index, results) in experiments.iter().enumerate() {
+                li { a href={ "#experiment-" (index + 1) } { (results.outline.title) } (tally(results)) }
+            } } }
+        }
+        @for (index, (results, section)) in experiments.iter().zip(sections).enumerate() {
+            section id={ "experiment-" (index + 1) } {
+                @if results.outline.title != title { h2 { (results.outline.title) } }
+                (section)
             }
         }
     };
-    page.into_string()
+    bco_report::page(title, &body)
 }
 
 pub(super) fn section(results: &Results, panels: &Panels, number: usize) -> Markup {
@@ -50,13 +35,7 @@ pub(super) fn section(results: &Results, panels: &Panels, number: usize) -> Mark
         @for paragraph in outline.description.split("\n\n").filter(|text| !text.trim().is_empty()) { p { (paragraph) } }
         @for origin in &outline.origins { p.aside { (origin) } }
         @for warning in results.warnings() { p.warning { strong { "Warning: " } (warning) } }
-        div.panels.few[panels.shown.len() <= 4] {
-            @for (index, panel) in panels.shown.iter().enumerate() {
-                div role="img" aria-label={ (panel.metric.replace('_', " ")) " " (panel.title) } {
-                    (PreEscaped(plot::panel_svg(outline, panel, &format!("panel-{number}-{index}"))))
-                }
-            }
-        }
+        (bco_report::grid(&format!("panel-{number}"), &panels.shown))
         @if panels.omitted > 0 { p.aside { (panels.omitted) " more panels are not drawn; their curves are in the Parquet file." } }
         @if !outline.claims.is_empty() {
             h3 { "Claims" }

@@ -71,7 +71,7 @@ impl<S: Strategy> Session<S> {
         }
     }
 
-    fn recommend(&self, context: &[f64]) -> (Vec<f64>, Recommendation) {
+    pub fn recommend(&self, context: &[f64]) -> (Vec<f64>, Recommendation) {
         let (mut space, start) = (self.space.clone(), &self.definition.start);
         let mut advice = self.learnt.strategy.recommend(&mut space, context);
         let Some(inherited) = &self.definition.inherited else {

@@ -19,6 +19,7 @@ pub(crate) use definition::Definition;
 #[cfg(feature = "sqlite")]
 pub(crate) use definition::Inherited;
 use progress::Progress;
+pub(crate) use progress::RECENT_ROUNDS;
 pub use rounds::REPLICA_LIMIT;
 
 /// All that follows from the definition and the ledger, and is kept only to save replaying them.

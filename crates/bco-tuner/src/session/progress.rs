@@ -10,7 +10,7 @@ use super::move_origin::MoveOrigin;
 use crate::ledger::{Ending, Record};
 
 /// How many rounds count as recent.
-const RECENT_ROUNDS: usize = 20;
+pub(crate) const RECENT_ROUNDS: usize = 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Replica {

@@ -210,6 +210,10 @@ pub struct Named {
 }
 
 impl Named {
+    pub(crate) fn numbers(&self) -> &[f64] {
+        &self.numbers
+    }
+
     /// The value of this name, if there is one.
     pub fn get(&self, name: &str) -> Option<Value> {
         let place = self.fields.find(name)?;

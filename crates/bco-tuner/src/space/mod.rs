@@ -234,6 +234,27 @@ impl Space {
     pub(crate) fn has_interior(&self, at: usize) -> bool {
         !self.is_frozen(at) && self.scales[at].has_interior()
     }
+
+    /// Every option of a choice, or up to `count` values evenly spread over a range.
+    pub(crate) fn samples(&self, at: usize, count: usize) -> Vec<f64> {
+        let scale = &self.scales[at];
+        if let Axis::Choice { options } = scale.axis() {
+            return (0..options).map(|index| index as f64).collect();
+        }
+        let position = |index| 2.0 * index as f64 / (count - 1) as f64 - 1.0;
+        let mut values: Vec<f64> =
+            (0..count).map(|index| scale.nearest(scale.unrounded(position(index)))).collect();
+        values.dedup();
+        values
+    }
+
+    /// `setting` with one knob at `value`, and others moved only as far as the relations need.
+    pub(crate) fn varied(&mut self, setting: &[f64], knob: usize, value: f64) -> Option<Vec<f64>> {
+        let Self { knobs, scales, constraints, .. } = self;
+        let held = |at| if at == knob { (value, value) } else { bounds(&knobs[at], &scales[at]) };
+        let mut varied = setting.to_vec();
+        confine(scales, constraints, &mut varied, held).then_some(varied)
+    }
 }
 
 fn bounds(knob: &Knob, scale: &Scale) -> (f64, f64) {

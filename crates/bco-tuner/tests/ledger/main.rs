@@ -5,6 +5,7 @@ mod file;
 mod import;
 mod migration;
 mod moves;
+mod review;
 mod rounds;
 mod scripted;
 mod space;
