@@ -55,10 +55,10 @@ impl<S: Strategy> Tuner<S> {
         Ok(Self { session: Session::replay(definition, space, &ledger)?, ledger })
     }
 
-    /// Drops rounds as they end, so that memory stays bounded however long the run. Whatever
+    /// Drops rounds that have ended, so that memory stays bounded however long the run. Whatever
     /// needs them is then refused: an undo, edit, import, history, review or state file.
     pub fn without_ledger(mut self) -> Self {
-        self.ledger.is_forgetful = true;
+        self.ledger.forget();
         self
     }
 

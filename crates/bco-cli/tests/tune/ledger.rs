@@ -71,6 +71,7 @@ fn a_state_of_format_1_carries_on_with_its_log() {
     folder.write("s", fs::read(fixture.with_extension("state")).unwrap());
     folder.write("version-1-logged.csv", fs::read(fixture.with_extension("csv")).unwrap());
     folder.refuses("pipe --state s --knob bid=0:9", "", "other options");
+    folder.refuses("tell s -0.01 --round 62", "", "this is round 61");
     folder.run("tell s -0.01 --round 61");
     assert_eq!(folder.column("round").len(), 61);
     assert_eq!(folder.text("version-1-logged.csv").lines().count(), 62);

@@ -16,28 +16,29 @@ use crate::session::{Definition, Inherited};
 use crate::strategy::Strategy;
 use crate::{Knob, Settings, Tuner};
 
-/// Replaces the file of format 1 at `path` in one step, unless another process has just done so.
-pub(super) fn migrate<S: Strategy>(path: &Path) -> Result<()> {
+/// Converts the file of format 1 at `path`, applies `change`, and replaces the file in one step if both
+/// succeed. It returns none if another process has just migrated the file.
+pub(super) fn migrate<S: Strategy, T>(
+    path: &Path,
+    change: impl Fn(&Database) -> Result<T>,
+) -> Result<Option<T>> {
     // Format 1 had this lock, so a process of the old version cannot slip a round in.
     let (lock_path, draft_path) = (beside(path, ".lock"), beside(path, ".draft"));
     let lock = File::options().append(true).create(true).open(&lock_path);
     let _lock = lock.and_then(|file| file.lock().map(|()| file)).map_err(cannot("lock", path))?;
-    if let Some((tuner, log)) = read::<S>(path)? {
+    let convert = |(tuner, log): (Tuner<S>, Option<Log>)| {
         // A killed process may have left one.
         let _ = fs::remove_file(&draft_path);
-        let replaced = write_draft(&draft_path, &tuner, log.as_ref())
-            .and_then(|()| replace(path, &draft_path).map_err(cannot("replace", path)));
-        let _ = fs::remove_file(&draft_path);
-        replaced?;
-    }
+        let database = Database::begin(&draft_path, Access::Create)?;
+        database.create(&tuner, log.as_ref())?;
+        let answer = change(&database)?;
+        database.commit()?;
+        replace(path, &draft_path).map_err(cannot("replace", path)).map(|()| answer)
+    };
+    let answer =
+        read(path)?.map(convert).transpose().inspect_err(|_| drop(fs::remove_file(&draft_path)))?;
     let _ = fs::remove_file(lock_path);
-    Ok(())
-}
-
-fn write_draft<S: Strategy>(path: &Path, tuner: &Tuner<S>, log: Option<&Log>) -> Result<()> {
-    let database = Database::begin(path, Access::Create)?;
-    database.create(tuner, log)?;
-    database.commit()
+    Ok(answer)
 }
 
 fn replace(path: &Path, draft_path: &Path) -> io::Result<()> {

@@ -64,7 +64,7 @@ impl<'a> Rounds<'a> {
         entry.loss().map(|loss| bco_core::LossRange::ANY.check(loss)).transpose()?;
         Ok(Record {
             entry,
-            replica: text(2)?.unwrap_or_default().into(),
+            replica: text(2)?.map(str::to_owned),
             context: numbers(&self.columns.context, no_context, text(4)?.unwrap_or("{}"))?,
             applied: setting(text(5)?.unwrap_or_default())?,
             overridden: text(6)?.map(setting).transpose()?,
@@ -108,7 +108,7 @@ impl Store for Rounds<'_> {
         let values = params![
             entry.round,
             known(entry.import.into()),
-            Some(&record.replica).filter(|name| !name.is_empty()),
+            record.replica,
             entry.turn,
             json(context, &record.context),
             json(knobs, &record.applied),

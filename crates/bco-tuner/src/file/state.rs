@@ -16,7 +16,8 @@ use crate::{Ask, Edit, Imported, Receipt, Report, Request, Settings, Status, Tun
 ///
 /// Each call is one transaction that is flushed to the disk. So a call that succeeded is never lost,
 /// and one that fails or is killed changes nothing. An ordinary round reads none of the earlier ones.
-/// A file of format 1 is read as it is, and migrated by the first call that may change it.
+/// A file of format 1 is read as it is, and migrated by the first call that may change it
+/// and is not refused.
 ///
 /// ```
 /// use bco_tuner::{Knob, Settings, StateFile, Tuner};
@@ -174,9 +175,10 @@ impl<S: Strategy> StateFile<S> {
 
     /// See [`Tuner::tell`].
     pub fn tell(&self, report: impl Into<Report>) -> Result<Receipt> {
+        let report = report.into();
         self.change(|database, session| {
             let mut rounds = database.rounds(session);
-            let receipt = session.tell(&mut rounds, report.into())?;
+            let receipt = session.tell(&mut rounds, report.clone())?;
             let is_new = receipt == Receipt::Recorded;
             // The row goes first, since one without its commit is taken back by the next report.
             if is_new
@@ -220,22 +222,26 @@ impl<S: Strategy> StateFile<S> {
     /// `act` returns its answer, and whether it changed anything.
     fn change<T>(
         &self,
-        act: impl FnOnce(&Database, &mut Session<S>) -> Result<(T, bool)>,
+        act: impl Fn(&Database, &mut Session<S>) -> Result<(T, bool)>,
     ) -> Result<T> {
-        let database = match Database::open(&self.path, Access::Write) {
-            Err(FileError::Foreign(_)) => {
-                migrate::migrate::<S>(&self.path)?;
-                Database::open(&self.path, Access::Write)
+        let apply = |database: &Database| {
+            let mut session = database.session()?;
+            let (answer, is_changed) = act(database, &mut session)?;
+            if is_changed {
+                database.save_snapshot(&session)?;
             }
+            Ok(answer)
+        };
+        let open = || Database::open(&self.path, Access::Write);
+        let database = match open() {
+            Err(FileError::Foreign(_)) => match migrate::migrate::<S, T>(&self.path, apply)? {
+                Some(answer) => return Ok(answer),
+                None => open(),
+            },
             opened => opened,
         }?;
-        let mut session = database.session()?;
-        let (answer, is_changed) = act(&database, &mut session)?;
-        if is_changed {
-            database.save_snapshot(&session)?;
-            database.commit()?;
-        }
-        Ok(answer)
+        let answer = apply(&database)?;
+        database.commit().map(|()| answer)
     }
 
     fn session(&self) -> Result<Session<S>> {

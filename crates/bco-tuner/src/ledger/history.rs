@@ -50,7 +50,7 @@ impl History<'_> {
             let time = Timestamp::from_millisecond(milliseconds).ok().filter(|_| milliseconds != 0);
             time.map(|time| Value::Text(format!("{time:.3}")))
         };
-        let replica = (!record.replica.is_empty()).then(|| record.replica.as_str().into());
+        let replica = record.replica.clone().map(Value::Text);
         let parts: [Vec<Option<Value>>; 7] = [
             vec![Some(Value::Integer(entry.round)), entry.loss().map(Value::from)],
             values(knobs, &record.applied),

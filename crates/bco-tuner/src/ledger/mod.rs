@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 pub use history::History;
+#[cfg(feature = "sqlite")]
 pub(crate) use history::csv_cell;
 pub(crate) use import::Import;
 pub use import::{IMPORT_LIMIT, Imported};
@@ -80,8 +81,7 @@ impl Entry {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Record {
     pub entry: Entry,
-    /// Empty for the replica that has no name.
-    pub replica: String,
+    pub replica: Option<String>,
     /// NaN where it was not recorded.
     pub context: Vec<f64>,
     /// The setting in force.

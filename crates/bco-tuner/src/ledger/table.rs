@@ -21,8 +21,8 @@ pub(crate) struct Ledger {
     replicas: BTreeMap<u32, String>,
     /// A column may end early, and has NaN where the metric was not reported.
     metrics: BTreeMap<String, Vec<f64>>,
-    /// Whether rounds are dropped once all have ended.
-    pub is_forgetful: bool,
+    /// The number of rows at which those of rounds that have ended are dropped, if they ever are.
+    forgets_at: Option<usize>,
 }
 
 impl Ledger {
@@ -72,7 +72,7 @@ impl Ledger {
         });
         Record {
             entry: self.entries[at],
-            replica: self.replicas.get(&row).cloned().unwrap_or_default(),
+            replica: self.replicas.get(&row).cloned(),
             context: part(&self.context),
             applied: part(&self.applied),
             overridden: self.overridden.get(&row).cloned(),
@@ -81,9 +81,9 @@ impl Ledger {
     }
 
     pub fn insert(&mut self, record: &Record) {
-        let has_ended = |entry: &Entry| entry.ending != Ending::Waiting;
-        if self.is_forgetful && !has_ended(&record.entry) && self.entries.iter().all(has_ended) {
-            self.clear();
+        let is_full = self.forgets_at.is_some_and(|most| self.entries.len() >= most);
+        if is_full && record.entry.ending == Ending::Waiting {
+            self.forget();
         }
         let row = *self.rows.entry(record.entry.round).or_insert(self.entries.len() as u32);
         let at = row as usize;
@@ -94,9 +94,7 @@ impl Ledger {
             Some(asked) => self.overridden.insert(row, asked.clone()),
             None => self.overridden.remove(&row),
         };
-        if !record.replica.is_empty() {
-            self.replicas.insert(row, record.replica.clone());
-        }
+        self.replicas.extend(record.replica.clone().map(|name| (row, name)));
         self.metrics
             .values_mut()
             .filter_map(|column| column.get_mut(at))
@@ -108,14 +106,11 @@ impl Ledger {
         }
     }
 
-    fn clear(&mut self) {
-        self.rows.clear();
-        self.entries.clear();
-        self.applied.clear();
-        self.context.clear();
-        self.overridden.clear();
-        self.replicas.clear();
-        self.metrics.clear();
+    /// Drops the rounds that have ended, now and every so often from now on.
+    pub fn forget(&mut self) {
+        let waiting = (0..).zip(&self.entries).filter(|(_, entry)| entry.ending == Ending::Waiting);
+        *self = waiting.map(|(row, _)| self.row(row)).collect();
+        self.forgets_at = Some(2 * self.entries.len() + 64);
     }
 
     /// Whether the columns are as long as so many knobs and contexts make them.
@@ -156,7 +151,7 @@ impl Store for Ledger {
     }
 
     fn all(&self) -> Result<Cow<'_, Self>> {
-        if self.is_forgetful {
+        if self.forgets_at.is_some() {
             return Err(Error::refused(
                 "this needs the earlier rounds, and the tuner keeps no ledger",
             ));

@@ -50,7 +50,7 @@ impl<S: Strategy> Session<S> {
         let recent = &progress.recent_losses;
         let effect_detected = gain.is_some_and(|gain| gain.low > 0.0);
         Status {
-            round: progress.open_round("").unwrap_or(progress.last_round + 1) as u64,
+            round: progress.open_round(&None).unwrap_or(progress.last_round + 1) as u64,
             measured: progress.measured,
             failed: progress.failed,
             skipped: progress.skipped,

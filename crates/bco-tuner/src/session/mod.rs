@@ -122,6 +122,7 @@ impl<S: Strategy> Session<S> {
     }
 
     /// The round of the last report that this session took.
+    #[cfg(feature = "sqlite")]
     pub fn last_reported(&self) -> Option<i64> {
         self.learnt.progress.last_reported
     }

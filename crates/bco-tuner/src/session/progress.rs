@@ -26,9 +26,9 @@ pub(super) struct Replica {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
-    pub replicas: BTreeMap<String, Replica>,
+    pub replicas: BTreeMap<Option<String>, Replica>,
     /// The index of each replica of each import.
-    imported_replicas: BTreeMap<u32, BTreeMap<String, usize>>,
+    imported_replicas: BTreeMap<(u32, Option<String>), usize>,
     replica_count: usize,
     pub last_round: i64,
     pub last_reported: Option<i64>,
@@ -62,13 +62,13 @@ impl Progress {
         progress
     }
 
-    pub fn open_round(&self, replica: &str) -> Option<i64> {
+    pub fn open_round(&self, replica: &Option<String>) -> Option<i64> {
         let Replica { last_round, waiting, .. } = self.replicas.get(replica)?;
         waiting.contains(last_round).then_some(*last_round)
     }
 
     /// The replica of this name, which is added if it is new.
-    pub fn replica(&mut self, definition: &Definition, name: &str) -> &mut Replica {
+    pub fn replica(&mut self, definition: &Definition, name: &Option<String>) -> &mut Replica {
         if !self.replicas.contains_key(name) {
             let has_limit = definition.settings.knobs.iter().any(|knob| knob.max_move.is_some());
             let origins =
@@ -82,7 +82,7 @@ impl Progress {
                 waiting: BTreeSet::new(),
             };
             self.replica_count += 1;
-            self.replicas.insert(name.to_owned(), replica);
+            self.replicas.insert(name.clone(), replica);
         }
         self.replicas.get_mut(name).expect("it was just added")
     }
@@ -95,8 +95,8 @@ impl Progress {
         let entry = &record.entry;
         if entry.import > 0 {
             self.imported += 1;
-            let indices = self.imported_replicas.entry(entry.import).or_default();
-            let index = *indices.entry(record.replica.clone()).or_insert(self.replica_count);
+            let key = (entry.import, record.replica.clone());
+            let index = *self.imported_replicas.entry(key).or_insert(self.replica_count);
             self.replica_count = self.replica_count.max(index + 1);
             return index;
         }

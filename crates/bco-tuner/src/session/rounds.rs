@@ -14,7 +14,7 @@ use crate::{Ask, METRIC_LIMIT, Receipt, Report, Request};
 /// The most replicas of a tuner, and of each import.
 pub const REPLICA_LIMIT: usize = 1000;
 
-pub(super) fn check_replicas<'a>(names: impl Iterator<Item = &'a String>) -> Result<()> {
+pub(super) fn check_replicas<'a>(names: impl Iterator<Item = &'a Option<String>>) -> Result<()> {
     check::count("the number of replicas", BTreeSet::from_iter(names).len(), 0, REPLICA_LIMIT)
         .map(drop)
 }
@@ -29,13 +29,13 @@ impl<S: Strategy> Session<S> {
         context_is_optional: bool,
     ) -> Result<(Ask, bool), L::Error> {
         let given = self.space.columns.context.read_all(&request.context)?;
-        let replica = request.replica.as_deref().unwrap_or_default();
+        let replica = &request.replica;
         let open = self.learnt.progress.open_round(replica).filter(|_| !request.advance);
         let (record, is_changed) = match open.map(|round| store.get(round)).transpose()?.flatten() {
             Some(record) => self.repeat(store, record, &given)?,
             None => {
                 let context = self.new_context(&given, context_is_optional)?;
-                request.replica.iter().try_for_each(|name| self.check_replica(name))?;
+                self.check_replica(replica)?;
                 let record = self.open(replica, context);
                 store.put(&record)?;
                 (record, true)
@@ -45,13 +45,15 @@ impl<S: Strategy> Session<S> {
         Ok((Ask { round: record.entry.round as u64, decision }, is_changed))
     }
 
-    fn check_replica(&self, name: &String) -> Result<()> {
-        let replicas = &self.learnt.progress.replicas;
-        if replicas.contains_key(name) && !name.is_empty() {
-            return Ok(());
+    fn check_replica(&self, replica: &Option<String>) -> Result<()> {
+        let known = &self.learnt.progress.replicas;
+        match replica {
+            Some(name) if !known.contains_key(replica) => {
+                check_name("a replica's name", name)?;
+                check_replicas(known.keys().chain([replica]))
+            }
+            _ => Ok(()),
         }
-        check_name("a replica's name", name)?;
-        check_replicas(replicas.keys().chain([name]))
     }
 
     fn new_context(&self, given: &[(usize, f64)], is_optional: bool) -> Result<Vec<f64>> {
@@ -67,7 +69,7 @@ impl<S: Strategy> Session<S> {
         }
     }
 
-    fn open(&mut self, name: &str, context: Vec<f64>) -> Record {
+    fn open(&mut self, name: &Option<String>, context: Vec<f64>) -> Record {
         let Self { definition, space, learnt } = self;
         let number = learnt.progress.last_round + 1;
         let replica = learnt.progress.replica(definition, name);
@@ -82,7 +84,7 @@ impl<S: Strategy> Session<S> {
         }
         let entry =
             Entry { round: number, turn, told: f64::NAN, asked_at: now(), ..Entry::default() };
-        let record = Record { entry, replica: name.into(), context, applied, ..Record::default() };
+        let record = Record { entry, replica: name.clone(), context, applied, ..Record::default() };
         self.begin(turn, &record);
         record
     }
@@ -116,7 +118,7 @@ impl<S: Strategy> Session<S> {
         let round = self.round_of(&report)?;
         // A round that is not in the ledger has ended and been forgotten.
         let Some(mut record) = store.get(round)? else { return Ok(Receipt::Repeated) };
-        if let Some(name) = report.replica.as_ref().filter(|&name| *name != record.replica) {
+        if let Some(name) = report.replica.as_ref().filter(|_| report.replica != record.replica) {
             return Err(Error::refused(format!("round {round} is not of replica {name:?}")).into());
         }
         let before = record.entry.ending;
@@ -186,23 +188,23 @@ impl<S: Strategy> Session<S> {
     /// The round that a report names, or else the only one that its replica has waiting.
     fn round_of(&self, report: &Report) -> Result<i64> {
         let progress = &self.learnt.progress;
-        let name = report.replica.as_deref().unwrap_or_default();
+        let replica = &report.replica;
         let next = progress.last_round + 1;
         let unasked = || format!("round {next} has not been asked for: ask first");
         let cause = match report.round.map(|round| (round, i64::try_from(round))) {
             Some((_, Ok(round))) if (1..next).contains(&round) => return Ok(round),
-            Some((round, _)) => match progress.open_round(name).unwrap_or(next) {
+            Some((round, _)) => match progress.open_round(replica).unwrap_or(next) {
                 present if present as u64 == round => unasked(),
                 present => format!("round {round} was told, but this is round {present}"),
             },
             None => {
-                let own = progress.replicas.get(name).map(|replica| &replica.waiting);
+                let own = progress.replicas.get(replica).map(|replica| &replica.waiting);
                 match own.and_then(|own| own.first().zip(own.last())) {
                     Some((first, last)) if first == last => return Ok(*first),
                     Some((first, last)) => {
                         format!("several rounds from {first} to {last} are waiting: name the round")
                     }
-                    None if report.replica.is_some() => {
+                    None if let Some(name) = replica => {
                         format!("replica {name:?} has no round waiting: ask first")
                     }
                     None if progress.replicas.values().any(|other| !other.waiting.is_empty()) => {

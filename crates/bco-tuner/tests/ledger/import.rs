@@ -67,7 +67,9 @@ fn one_bad_row_refuses_the_table_and_is_named() {
 }
 
 #[test]
-fn an_endless_file_is_refused() {
+fn a_file_past_the_limits_is_refused() {
+    let rows = "x,loss\n".to_owned() + &"0,1\n".repeat(2_000_001);
+    assert_refused(tuner("x=0:1").import(rows.as_bytes()), "limit of 2000000 rows");
     assert_refused(tuner(KNOBS).import(io::repeat(b'0').take(u64::MAX)), "larger than the limit");
 }
 

@@ -1,4 +1,4 @@
-//! Files of earlier releases. The `.json` beside a fixture is what the version that wrote it printed.
+//! Files of earlier releases. The `.json` or `.csv` beside a fixture comes from the version that wrote it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -61,6 +61,20 @@ fn the_counts_the_best_and_the_pending_setting_are_as_the_old_version_had_them()
         fs::read_dir(&folder).unwrap().count(),
         fs::read_dir(fixtures().path()).unwrap().count()
     );
+}
+
+#[test]
+fn a_file_of_format_2_has_the_history_that_its_version_printed() {
+    let folder = fixtures();
+    let file = StateFile::open(folder.path().join("version-2.state")).unwrap();
+    let mut history = Vec::new();
+    file.load().unwrap().history().unwrap().write_csv(&mut history).unwrap();
+    assert_eq!(String::from_utf8(history).unwrap(), include_str!("../fixtures/version-2.csv"));
+    let Settings { knobs, require, limits, period, .. } = file.settings().unwrap();
+    assert_eq!((knobs.len(), require.len(), limits.len(), period), (6, 1, 1, Some(24.0)));
+    let decision = json!(file.ask().unwrap().decision);
+    assert_eq!([&decision["ways"], &decision["linger"]], [2, 5]);
+    assert_eq!(file.status().unwrap().measured, 301);
 }
 
 #[test]

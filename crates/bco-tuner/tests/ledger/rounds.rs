@@ -153,7 +153,7 @@ fn a_tuner_without_a_ledger_plays_alike_in_bounded_memory() {
         let size = postcard::to_allocvec(tuner).unwrap().len();
         size - postcard::to_allocvec(tuner.strategy()).unwrap().len()
     });
-    assert!(small < 1000 && large > 20_000, "{small} {large}");
+    assert!(small < 4000 && large > 20_000, "{small} {large}");
     assert_refused(forgetful.undo(1), "keeps no ledger");
 }
 

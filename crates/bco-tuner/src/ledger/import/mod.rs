@@ -20,6 +20,9 @@ use number::Notation;
 /// The largest table that can be imported at once, in bytes.
 pub const IMPORT_LIMIT: usize = 256 << 20;
 
+/// The most rows of such a table.
+const ROW_LIMIT: usize = 2_000_000;
+
 /// What tables hold where there is no value, in lower case.
 const BLANKS: [&str; 9] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none", "skip"];
 
@@ -77,7 +80,12 @@ impl Import {
     fn read(&self, header: &Header, space: &Space) -> Result<Vec<Record>> {
         let mut reader = RowReader { header, space, notation: Notation::default() };
         let numeric = reader.numeric_columns();
-        for row in header.body(&self.0).map_while(Result::ok) {
+        for (count, row) in (1..).zip(header.body(&self.0).map_while(Result::ok)) {
+            if count > ROW_LIMIT {
+                return Err(Error::refused(format!(
+                    "it has more than the limit of {ROW_LIMIT} rows"
+                )));
+            }
             numeric
                 .iter()
                 .filter_map(|&at| row.get(at))
@@ -160,10 +168,9 @@ impl RowReader<'_> {
             self.cell(row, header.loss, |cell| self.ending(cell, text(header.outcome)))?;
         let round = text(header.round).parse().unwrap_or(0);
         record.entry = Entry { round, ending, told, ..Entry::default() };
-        record.replica = unquoted(text(header.replica)).to_owned();
-        if !record.replica.is_empty() {
-            check_name("a replica's name", &record.replica)?;
-        }
+        let replica = Some(unquoted(text(header.replica))).filter(|name| !name.is_empty());
+        replica.map(|name| check_name("a replica's name", name)).transpose()?;
+        record.replica = replica.map(str::to_owned);
         Ok(record)
     }
 
