@@ -236,7 +236,8 @@ fn the_readmes_tuning_commands_run() {
     let (readme, folder) =
         (fs::read_to_string(format!("{ROOT}/README.md")).unwrap(), tempfile::tempdir().unwrap());
     let commands = readme.lines().filter_map(|line| line.strip_prefix("bco ")?.split('#').next());
-    let tuning = commands.filter(|command| command.starts_with("tune "));
+    let tuning =
+        commands.filter(|command| command.starts_with("tune ") && !command.starts_with("tune run"));
     let printed: String = tuning.map(|command| succeeds(&folder, command.trim_end())).collect();
     assert!(
         printed.contains(r#"{"round":1,"decision":{"size":"#) && printed.contains("41.7"),

@@ -1,9 +1,9 @@
-//! Runs the examples of `docs/tuning.md` as they are printed. They need `sh` and `python3`;
+//! Runs the tuning examples of the README and the guide as they are printed. They need `sh` and `python3`;
 //! without Python they are skipped, except in CI.
 #![cfg(unix)]
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -19,16 +19,24 @@ fn is_skipped() -> bool {
     skipped
 }
 
-/// Runs the page's blocks in this `language` as one script in a new folder, and returns the output.
-fn run(language: &str, interpreter: &[&str]) -> String {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
-    let page = fs::read_to_string(docs.join("tuning.md")).unwrap();
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// The section of the guide that has this heading.
+fn section(heading: &str) -> String {
+    let guide = fs::read_to_string(root().join("docs/tuning.md")).unwrap();
+    guide.split("\n## ").find(|section| section.starts_with(heading)).expect(heading).to_owned()
+}
+
+/// Runs the text's blocks in this `language` as one script in a new folder, and returns the output.
+fn run(text: &str, language: &str, interpreter: &[&str]) -> String {
     let opening = format!("{language}\n");
     let script: String =
-        page.split("```").filter_map(|block| block.strip_prefix(&opening)).collect();
+        text.split("```").filter_map(|block| block.strip_prefix(&opening)).collect();
 
     let folder = tempfile::tempdir().unwrap();
-    fs::copy(docs.join("tuning/cache.py"), folder.path().join("cache.py")).unwrap();
+    fs::copy(root().join("docs/tuning/cache.py"), folder.path().join("cache.py")).unwrap();
     let binaries = Path::new(env!("CARGO_BIN_EXE_bco")).parent().unwrap();
     let output = Command::new(interpreter[0])
         .args(&interpreter[1..])
@@ -52,11 +60,37 @@ fn last_json(output: &str) -> Value {
 }
 
 #[test]
+fn the_readme_opens_with_a_run_that_finds_the_best_setting() {
+    let readme = fs::read_to_string(root().join("README.md")).unwrap();
+    let output = run(readme.split("\n## ").next().unwrap(), "sh", &["sh", "-ec"]);
+    for (name, best) in [("x = ", 3.0), ("y = ", 7.0)] {
+        let line = output.lines().find_map(|line| line.strip_prefix(name)).expect(&output);
+        let value: f64 = line.split(',').next().unwrap().parse().unwrap();
+        assert!((value - best).abs() < 0.5, "{output}");
+    }
+}
+
+#[test]
+fn each_task_of_the_guide_runs_by_itself() {
+    for (heading, printed) in [
+        ("Tune a program", "after 60 measured"),
+        ("Limits and crashes", r#"{"machines":30}"#),
+        ("Load and cycles", "when region is us"),
+        ("Replicas and late numbers", r#"{"round":3,"#),
+        ("Correct, widen", "imported 2 rounds"),
+        ("Read the result", "Wrote trial.html"),
+    ] {
+        let output = run(&section(heading), "sh", &["sh", "-ec"]);
+        assert!(output.contains(printed), "{heading}: {output}");
+    }
+}
+
+#[test]
 fn the_shell_loop_tunes_the_cache() {
     if is_skipped() {
         return;
     }
-    let status = last_json(&run("sh", &["sh", "-ec"]));
+    let status = last_json(&run(&section("Tune a running service"), "sh", &["sh", "-ec"]));
     assert_eq!(status["round"], 153);
     assert_tuned(&status["best"]);
 }
@@ -66,5 +100,7 @@ fn python_tunes_the_cache_through_a_pipe() {
     if is_skipped() {
         return;
     }
-    assert_tuned(&last_json(&run("python", &["python3", "-c"]))["decision"]);
+    assert_tuned(
+        &last_json(&run(&section("Tune from Python"), "python", &["python3", "-c"]))["decision"],
+    );
 }
