@@ -88,11 +88,13 @@ pub fn informed(topic: &mut Topic<'_>) {
         let game = || tracking(dimension).map(|(problem, adversary)| (problem.set, adversary));
         topic.game("ogd", dimension, || {
             let (set, adversary) = game()?;
-            Ok((Informed::new(OgdRecipe::new(set, 2.0).build(HORIZON)?), adversary))
+            let recipe = OgdRecipe { adaptive: false, ..OgdRecipe::new(set, 2.0) };
+            Ok((Informed::new(recipe.build(HORIZON)?), adversary))
         });
         topic.game("kumar", dimension, || {
             let (set, adversary) = game()?;
             let recipe = KumarRecipe::new(set, Memory::discounted(0.5)?, 2.0);
+            let recipe = KumarRecipe { adaptive: false, ..recipe };
             Ok((Informed::new(recipe.build(HORIZON)?), adversary))
         });
         topic.game("frank-wolfe", dimension, || {

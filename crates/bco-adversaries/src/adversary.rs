@@ -1,6 +1,6 @@
 use bco_core::{Gradient, LossRange};
 
-use crate::Shape;
+use crate::{Charge, Shape};
 
 /// A sequence of losses, each of which may depend on every decision so far.
 ///
@@ -46,6 +46,17 @@ pub trait Adversary: Clone {
 
     /// How many decisions a loss depends on, the current one included, if that is bounded.
     fn window(&self) -> Option<usize> {
+        None
+    }
+
+    /// The most by which the losses of one round can differ between plays. Noise that is the same for
+    /// every play widens the range, and not this.
+    fn spread(&self) -> f64 {
+        self.loss_range().width()
+    }
+
+    /// What it charges for any change of decision, if that is a fixed price on top of its other losses.
+    fn switching_charge(&self) -> Option<Charge> {
         None
     }
 

@@ -68,6 +68,10 @@ impl<C: Cost> Adversary for Lingering<C> {
         self.fade.peek(self.cost.value(decision))
     }
 
+    fn spread(&self) -> f64 {
+        self.cost.range().width()
+    }
+
     fn window(&self) -> Option<usize> {
         self.fade.window
     }

@@ -1,11 +1,19 @@
-use std::borrow::Borrow;
-
-use bco_core::{ConvexSet, Gradient, LossRange, Result, check, vector};
+use bco_core::{ConvexSet, LossRange, Result, check, vector};
 
 use crate::noise::padded_range;
+use crate::previous::Previous;
 use crate::{Adversary, Shape};
 
-type Owned<A> = <<A as Adversary>::Decision as ToOwned>::Owned;
+/// A fixed price for changing the decision, and the game without it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Charge {
+    /// What is added to the loss in the round of a change.
+    pub price: f64,
+    /// The range of the losses without it.
+    pub losses: LossRange,
+    /// How many decisions those depend on, if that is bounded.
+    pub window: Option<usize>,
+}
 
 /// Any adversary, plus a charge for changing the decision. The first decision is free, so constant play
 /// costs what it did before.
@@ -19,7 +27,7 @@ type Owned<A> = <<A as Adversary>::Decision as ToOwned>::Owned;
 /// ```
 pub struct SwitchingCost<A: Adversary> {
     inner: A,
-    previous: Option<Owned<A>>,
+    previous: Previous<A::Decision>,
     price: f64,
     /// What the price is paid for, if not for any change.
     distance: Option<Distance<A::Decision>>,
@@ -34,13 +42,12 @@ impl<A: Adversary<Decision: PartialEq>> SwitchingCost<A> {
         check::non_negative("the switching cost", price)?;
         let range = inner.loss_range();
         let losses = LossRange::new(range.low(), range.high() + price)?;
-        Ok(Self { inner, previous: None, price, distance: None, losses })
+        Ok(Self { inner, previous: Previous::NONE, price, distance: None, losses })
     }
 
     #[inline(always)]
     fn charge(&self, decision: &A::Decision) -> f64 {
-        let Some(previous) = &self.previous else { return 0.0 };
-        let previous: &A::Decision = previous.borrow();
+        let Some(previous) = self.previous.get() else { return 0.0 };
         self.price
             * match self.distance {
                 Some(distance) => distance(previous, decision),
@@ -51,10 +58,7 @@ impl<A: Adversary<Decision: PartialEq>> SwitchingCost<A> {
     #[inline(always)]
     fn move_to(&mut self, decision: &A::Decision) -> f64 {
         let charge = self.charge(decision);
-        match &mut self.previous {
-            Some(previous) => decision.clone_into(previous),
-            None => self.previous = Some(decision.to_owned()),
-        }
+        self.previous.set(decision);
         charge
     }
 }
@@ -78,27 +82,17 @@ impl<A: Adversary<Decision = [f64]>> SwitchingCost<A> {
 
 impl<A: Adversary> Clone for SwitchingCost<A> {
     fn clone(&self) -> Self {
-        let previous = self.previous.as_ref().map(|owned| A::Decision::to_owned(owned.borrow()));
-        Self { inner: self.inner.clone(), previous, ..*self }
+        Self { inner: self.inner.clone(), previous: self.previous.clone(), ..*self }
     }
 }
 
 impl<A: Adversary<Decision: PartialEq>> Adversary for SwitchingCost<A> {
     type Decision = A::Decision;
-    type Context = A::Context;
-
-    #[inline]
-    fn context(&self) -> &A::Context {
-        self.inner.context()
-    }
+    forward_constant_play!();
 
     #[inline(always)]
     fn play(&mut self, decision: &A::Decision) -> f64 {
         self.inner.play(decision) + self.move_to(decision)
-    }
-
-    fn footprint(&self) -> usize {
-        self.inner.footprint()
     }
 
     fn loss_range(&self) -> LossRange {
@@ -118,33 +112,20 @@ impl<A: Adversary<Decision: PartialEq>> Adversary for SwitchingCost<A> {
         self.inner.peek(decision) + self.charge(decision)
     }
 
-    fn rounds_left(&self) -> Option<u64> {
-        self.inner.rounds_left()
+    fn spread(&self) -> f64 {
+        self.inner.spread() + self.losses.width() - self.inner.loss_range().width()
     }
 
-    fn window(&self) -> Option<usize> {
-        self.inner.window().map(|window| window.max(2))
+    fn switching_charge(&self) -> Option<Charge> {
+        let free =
+            Charge { price: 0.0, losses: self.inner.loss_range(), window: self.inner.window() };
+        let inner = self.inner.switching_charge().unwrap_or(free);
+        self.distance.is_none().then_some(Charge { price: inner.price + self.price, ..inner })
     }
 
     fn lipschitz(&self) -> Option<f64> {
         self.distance?;
         Some(self.inner.lipschitz()? + std::f64::consts::SQRT_2 * self.price)
-    }
-
-    fn constant_loss(&self, decision: &A::Decision) -> Option<f64> {
-        self.inner.constant_loss(decision)
-    }
-
-    fn constant_gradient(&mut self, decision: &A::Decision) -> Option<Gradient<'_>> {
-        self.inner.constant_gradient(decision)
-    }
-
-    fn best_constant(&self, horizon: u64) -> Option<Owned<A>> {
-        self.inner.best_constant(horizon)
-    }
-
-    fn constant_shape(&self) -> Shape {
-        self.inner.constant_shape()
     }
 
     fn peek_shape(&self) -> Shape {

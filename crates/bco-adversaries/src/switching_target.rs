@@ -108,6 +108,10 @@ impl Adversary for SwitchingTarget {
         self.fade.peek(self.current_cost(arm))
     }
 
+    fn spread(&self) -> f64 {
+        self.gap
+    }
+
     fn window(&self) -> Option<usize> {
         self.fade.window
     }

@@ -16,24 +16,28 @@ pub fn plan(experiment: &Experiment) -> Result<()> {
         .try_for_each(|origin| Ok(writeln!(io::stdout(), "  {origin}")?))
 }
 
-/// The first metric of each series with its exponent, the verdicts, and any warning.
+/// The first metric of each series with its exponent, what was tuned or differs, the verdicts, and any warning.
 pub fn headline(results: &Results) -> Result<()> {
     let summary = results.summary();
     let series: Vec<_> = summary.chunk_by(|a, b| a.series == b.series).collect();
     let width = summary.iter().map(|row| row.series.chars().count()).max().unwrap_or(0);
     for rows in series.iter().take(SERIES_SHOWN) {
-        let (row, fit) = (&rows[0], rows.iter().find(|row| row.metric == "exponent"));
-        let exponent = fit.map(|fit| format!(", exponent {}", fit.estimate)).unwrap_or_default();
-        writeln!(
-            io::stdout(),
-            "  {:width$}  {} {}{exponent}",
-            row.series,
-            row.metric,
-            row.estimate
-        )?;
+        let also = |metric: &str| {
+            let row = rows.iter().find(|row| row.metric == metric);
+            row.map(|row| format!(", {metric} {}", row.estimate)).unwrap_or_default()
+        };
+        let (row, more) = (&rows[0], also("raw_exponent") + &also("share_outside"));
+        writeln!(io::stdout(), "  {:width$}  {} {}{more}", row.series, row.metric, row.estimate)?;
     }
     if series.len() > SERIES_SHOWN {
         writeln!(io::stdout(), "  and {} more series", series.len() - SERIES_SHOWN)?;
+    }
+    let chosen =
+        results.chosen().into_iter().map(|(series, values)| format!("`{series}` has {values}"));
+    for note in
+        chosen.take(SERIES_SHOWN).chain(results.unlike_games().into_iter().take(SERIES_SHOWN))
+    {
+        writeln!(io::stdout(), "  {}", note.replace(char::is_control, " "))?;
     }
     for (claim, verdict) in results.verdicts() {
         writeln!(io::stdout(), "  {verdict}: {}", claim.replace(char::is_control, " "))?;

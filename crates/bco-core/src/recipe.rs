@@ -32,6 +32,12 @@ pub trait Recipe: Clone {
         RegretBound::trivial(self.loss_range(), horizon)
     }
 
+    /// The most decisions that a loss may depend on for the bound to hold as policy regret, if the recipe
+    /// allows for a window.
+    fn assumed_window(&self) -> Option<usize> {
+        None
+    }
+
     /// The range of losses that the tuning and the bound assume.
     fn loss_range(&self) -> LossRange;
 

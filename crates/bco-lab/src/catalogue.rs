@@ -112,7 +112,11 @@ fn write_keys(text: &mut String, component: &Component, given: &[&str]) {
             .map(|parameter| format!("  # {}", parameter.help));
         let _ = writeln!(text, "{line}{}", help.unwrap_or_default());
     }
-    for parameter in component.parameters.iter().filter(|parameter| parameter.name != "version") {
+    for parameter in component
+        .parameters
+        .iter()
+        .filter(|parameter| !["version", "chosen"].contains(&parameter.name))
+    {
         if !given.iter().any(|line| sets(line, parameter)) {
             let _ = match &parameter.fallback {
                 Fallback::Value(value) => {

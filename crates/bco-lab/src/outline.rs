@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::Claim;
 
 pub(crate) const MEAN_LOSS: &str = "mean_loss";
+pub(crate) const SHARE_OUTSIDE: &str = "share_outside";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outline {
@@ -32,7 +33,8 @@ pub(crate) struct Outline {
 pub(crate) struct SeriesOutline {
     pub label: String,
     pub panel: String,
-    /// The regrets, then the mean loss. The first is the one by which series are compared.
+    /// The regrets, the mean loss, then any share of plays outside the set. The first is the one by
+    /// which series are compared.
     pub metrics: Vec<String>,
     pub horizons: Vec<u64>,
     /// The bound at each horizon, if it is shown.
@@ -72,6 +74,20 @@ impl SeriesOutline {
         self.horizons.len() > 1
     }
 
+    pub fn regrets(&self) -> &[String] {
+        self.metrics.split(|metric| metric == MEAN_LOSS).next().unwrap_or_default()
+    }
+
+    pub fn may_play_outside(&self) -> bool {
+        self.metrics.iter().any(|metric| metric == SHARE_OUTSIDE)
+    }
+
+    /// The same series as it plays while it is tuned: on `seeds` draws, at its longest horizon.
+    pub fn tried_on(&self, seeds: u64) -> Self {
+        let horizons = Vec::from_iter(self.horizons.last().copied());
+        Self { horizons, bounds: Vec::new(), seeds, ..self.clone() }
+    }
+
     pub fn has_proved_bound(&self) -> bool {
         self.bounds.iter().all(|bound| bound.is_proved)
     }
@@ -89,6 +105,13 @@ impl Outline {
                 move |&horizon| (0..outline.seeds).map(move |draw| Job { series, horizon, draw });
             outline.horizons.iter().flat_map(draws)
         })
+    }
+
+    /// The `[[learner]]` table of each series, from the resolved file.
+    pub fn tables(&self) -> Vec<toml::Table> {
+        let file = self.resolved.parse::<toml::Table>().ok();
+        let tables = file.and_then(|mut file| file.remove("learner")?.try_into().ok());
+        tables.unwrap_or_default()
     }
 
     pub fn rounds(&self, job: Job) -> u64 {

@@ -1,6 +1,7 @@
 use bco_game::{Outcome, Stopped};
 use serde::{Deserialize, Serialize};
 
+use crate::Estimate;
 use crate::outline::{Outline, SeriesOutline};
 
 /// What became of one job.
@@ -16,7 +17,11 @@ pub(crate) enum Record {
 }
 
 impl Record {
-    pub fn new(result: Result<Outcome, Stopped>, rounds: &[u64]) -> Self {
+    pub fn new(
+        result: Result<Outcome, Stopped>,
+        rounds: &[u64],
+        shares_outside: Option<Vec<f64>>,
+    ) -> Self {
         let outcome = match result {
             Ok(outcome) => outcome,
             Err(stopped) => return Self::Diverged(stopped.to_string()),
@@ -26,6 +31,7 @@ impl Record {
         curves.push(
             outcome.totals.iter().zip(rounds).map(|(total, &round)| total / round as f64).collect(),
         );
+        curves.extend(shares_outside);
         if !curves.iter().flatten().all(|value| value.is_finite()) {
             return Self::Diverged("a total loss is not a finite number".to_owned());
         }
@@ -76,6 +82,12 @@ impl<'a> SeriesResults<'a> {
         &self.records[self.records.len() - self.outline.seeds as usize..]
     }
 
+    /// What tuning minimises: first the runs that diverged, then the mean of the first metric.
+    pub fn score(self) -> (usize, f64) {
+        let finals = self.at_last_horizon().iter().filter_map(|record| record.last(0));
+        (self.diverged().count(), Estimate::of(finals).map_or(f64::INFINITY, |mean| mean.value))
+    }
+
     pub fn diverged(self) -> impl Iterator<Item = &'a str> {
         self.records.iter().filter_map(|record| {
             if let Record::Diverged(cause) = record { Some(cause.as_str()) } else { None }
@@ -92,6 +104,16 @@ impl Results {
     /// Its title.
     pub fn title(&self) -> &str {
         &self.outline.title
+    }
+
+    /// The label of each series whose parameters were chosen from a grid, with the values and how they were chosen.
+    pub fn chosen(&self) -> Vec<(&str, String)> {
+        let series = self.outline.series.iter().zip(self.outline.tables());
+        series
+            .filter_map(|(series, table)| {
+                Some((series.label.as_str(), table.get("chosen")?.as_str()?.to_owned()))
+            })
+            .collect()
     }
 
     /// What a reader of the numbers must know: runs that diverged, or shards from unlike programs or processors.

@@ -14,7 +14,8 @@ use crate::step::{Schedule, Steps};
 ///
 /// For convex L-Lipschitz losses, on a set between balls of radii r and R, the default parameters have
 /// expected regret at most 2√(RdCL′)·T^(3/4), where L′ = (2 + R/r)·L and C bounds |loss − baseline|.
-/// A round costs O(d) and one projection.
+/// Against sequences with s [`switches`](Self::switches), the first R there becomes √(R² + sD²), for the
+/// diameter D. A round costs O(d) and one projection.
 ///
 /// ```
 /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Simplex};
@@ -41,6 +42,8 @@ pub struct FkmRecipe<S> {
     pub schedule: Schedule,
     /// What is subtracted from each loss.
     pub baseline: Baseline,
+    /// s: how often the sequences that it is tuned against may switch.
+    pub switches: u64,
 }
 
 struct Tuning {
@@ -58,6 +61,7 @@ impl<S: ConvexSet> FkmRecipe<S> {
             step: None,
             schedule: Schedule::Fixed,
             baseline: Baseline::default(),
+            switches: 0,
         }
     }
 
@@ -66,13 +70,16 @@ impl<S: ConvexSet> FkmRecipe<S> {
         let (inner, outer) = (set.inner_radius(), set.outer_radius());
         let estimate_scale = set.free_dimension() as f64 * self.baseline.residual_bound(*losses);
         let bias = (2.0 + outer / inner) * lipschitz;
+        // The descent's bound holds afresh on each stretch of the comparator, from wherever the last ended.
+        let restarts = (self.switches as f64).sqrt() * set.diameter();
+        let distance = outer.hypot(restarts);
         let probe = self
             .probe
-            .unwrap_or((outer * estimate_scale / bias / rounds.sqrt()).sqrt().min(inner / 2.0));
-        let step = self.step.unwrap_or(outer * probe / (estimate_scale * rounds.sqrt()));
+            .unwrap_or((distance * estimate_scale / bias / rounds.sqrt()).sqrt().min(inner / 2.0));
+        let step = self.step.unwrap_or(distance * probe / (estimate_scale * rounds.sqrt()));
         let descent = self.schedule.descent_regret(
-            outer,
-            set.diameter(),
+            distance,
+            set.diameter().hypot(restarts),
             step,
             (estimate_scale / probe).powi(2),
             rounds,
@@ -110,7 +117,8 @@ impl<S: ConvexSet> Recipe for FkmRecipe<S> {
     }
 
     fn regret_bound(&self, horizon: u64) -> RegretBound {
-        RegretBound::proved(self.tuning(horizon as f64).bound, 0.75)
+        let bound = RegretBound::proved(self.tuning(horizon as f64).bound, 0.75);
+        RegretBound { switches: self.switches, ..bound }
     }
 
     fn loss_range(&self) -> LossRange {

@@ -140,6 +140,10 @@ impl<S: ConvexSet> Recipe for GraduRecipe<S> {
         RegretBound::proved(self.tuning(horizon as f64).2, 0.75).provided(self.smoothness.is_some())
     }
 
+    fn assumed_window(&self) -> Option<usize> {
+        Some(self.window)
+    }
+
     fn loss_range(&self) -> LossRange {
         self.problem.losses
     }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod adaptive_step;
 mod arms;
 mod bandit_newton;
 mod basis;
@@ -10,6 +11,7 @@ mod fkm;
 mod frank_wolfe;
 mod gradu;
 mod hazan_kale;
+mod hedge;
 mod kumar;
 mod linear;
 mod ogd;
@@ -33,6 +35,7 @@ pub use fkm::{Fkm, FkmRecipe};
 pub use frank_wolfe::{FrankWolfe, FrankWolfeRecipe};
 pub use gradu::{Gradu, GraduRecipe};
 pub use hazan_kale::{HazanKale, HazanKaleRecipe};
+pub use hedge::{Hedge, HedgeRecipe};
 pub use kumar::{Kumar, KumarRecipe};
 pub use linear::{
     LazySpanner, McMahanBlum, McMahanBlumRecipe, Scrible, ScribleRecipe, Spanner, SpannerSource,

@@ -1,13 +1,19 @@
 use bco_core::{ConvexSet, Gradient, GradientLearner, RegretBound, Result, Validate, check};
 use serde::{Deserialize, Serialize};
 
+use crate::adaptive_step::{AdaptiveStep, StepRule};
 use crate::step::{Schedule, Steps};
+
+/// The adaptive step's scale, in diameters. It suits a best decision within half a diameter, as every one
+/// is from the centre.
+const ADAPTIVE_SCALE: f64 = 0.5 * std::f64::consts::FRAC_1_SQRT_2;
 
 /// Online gradient descent (Zinkevich 2003), with full information.
 ///
 /// It plays x and moves to the projection of x − ηg. For convex losses whose gradients are at most G
-/// long, on a set of diameter D, the default η = D/(G√T) has regret at most DG√T, or 1.5·DG√T with a
-/// decreasing step. A round costs one projection.
+/// long, on a set of diameter D, the default η = D/√(8Σ‖g‖²), over the gradients so far, has regret at most
+/// 1.77·D√(Σ‖g‖²) ≤ 1.77·DG√T. It loses nothing if G is overstated. The worst-case η = D/(G√T) has regret at
+/// most DG√T, or 1.5·DG√T with a decreasing step. A round costs one projection.
 ///
 /// ```
 /// use bco_core::{Gradient, GradientLearner, set::Ball};
@@ -28,32 +34,47 @@ pub struct OgdRecipe<S> {
     pub lipschitz: f64,
     /// η, in place of the default.
     pub step: Option<f64>,
-    /// Whether the step is fixed.
+    /// Whether that step is fixed.
     pub schedule: Schedule,
+    /// Whether the step follows the gradients seen, unless a `step` or a decreasing `schedule` is given.
+    pub adaptive: bool,
 }
 
 impl<S: ConvexSet> OgdRecipe<S> {
-    /// The worst-case tuning for gradients at most `lipschitz` long.
+    /// The adaptive step, for gradients at most `lipschitz` long.
     pub fn new(set: S, lipschitz: f64) -> Self {
-        Self { set, lipschitz, step: None, schedule: Schedule::Fixed }
+        Self { set, lipschitz, step: None, schedule: Schedule::Fixed, adaptive: true }
     }
 
     /// Builds the learner, tuned for `horizon` rounds.
     pub fn build(&self, horizon: u64) -> Result<Ogd<S>> {
         check::positive("the Lipschitz constant", self.lipschitz)?;
         let rounds = check::horizon(horizon)?;
-        let steps = Steps::new(self.schedule, self.step_for(rounds), rounds)?;
-        Ok(Ogd { set: self.set.clone(), point: self.set.centre(), steps })
+        let steps = if self.adapts() {
+            let scale = self.set.diameter() * ADAPTIVE_SCALE;
+            StepRule::Adaptive(AdaptiveStep::new(scale, 0.0, self.set.dimension()))
+        } else {
+            StepRule::Planned(Steps::new(self.schedule, self.step_for(rounds), rounds)?)
+        };
+        Ogd { set: self.set.clone(), point: self.set.centre(), steps }.validated()
     }
 
     /// The regret after `horizon` rounds.
     pub fn regret_bound(&self, horizon: u64) -> RegretBound {
         let (rounds, diameter) = (horizon as f64, self.set.diameter());
+        if self.adapts() {
+            let constant = 0.5 / ADAPTIVE_SCALE + ADAPTIVE_SCALE;
+            return RegretBound::proved(constant * diameter * self.lipschitz * rounds.sqrt(), 0.5);
+        }
         let moment = self.lipschitz.powi(2);
         RegretBound::proved(
             self.schedule.descent_regret(diameter, diameter, self.step_for(rounds), moment, rounds),
             0.5,
         )
+    }
+
+    fn adapts(&self) -> bool {
+        self.adaptive && self.step.is_none() && self.schedule == Schedule::Fixed
     }
 
     fn step_for(&self, rounds: f64) -> f64 {
@@ -67,7 +88,7 @@ impl<S: ConvexSet> OgdRecipe<S> {
 pub struct Ogd<S> {
     set: S,
     point: Vec<f64>,
-    steps: Steps,
+    steps: StepRule,
 }
 
 impl<S: ConvexSet> GradientLearner for Ogd<S> {
@@ -77,13 +98,14 @@ impl<S: ConvexSet> GradientLearner for Ogd<S> {
 
     fn observe_gradient(&mut self, gradient: Gradient<'_>) -> Result<()> {
         gradient.check(self.point.len())?;
-        self.set.descend(&mut self.point, self.steps.take(), gradient);
+        self.set.descend(&mut self.point, self.steps.take(gradient), gradient);
         Ok(())
     }
 }
 
 impl<S: ConvexSet> Validate for Ogd<S> {
     fn validate(&self) -> Result<()> {
+        self.steps.check(self.point.len())?;
         check::vector("the decision", &self.point, self.set.dimension())
     }
 }

@@ -148,9 +148,11 @@ fn the_methods_without_a_proof_say_so_and_still_find_a_kink() {
 #[test]
 fn kumar_keeps_policy_regret_under_its_bound() {
     const ROUNDS: u64 = 10_000;
-    for rho in [0.0, 0.5, 0.9_f64] {
+    for (rho, adaptive) in [(0.0, false), (0.5, false), (0.9_f64, false), (0.0, true), (0.5, true)]
+    {
         let memory = Memory::discounted(rho).unwrap();
         let recipe = KumarRecipe::new(BoxSet::cube(1, -1.0, 1.0).unwrap(), memory, 1.0);
+        let recipe = KumarRecipe { adaptive, ..recipe };
         let (mut learner, mut stream) = (recipe.build(ROUNDS).unwrap(), Stream::new(1));
         let (mut history, mut constant_history, mut paid, mut slope_sum) = (0.0, 0.0, 0.0, 0.0);
         for _ in 0..ROUNDS {
@@ -167,6 +169,6 @@ fn kumar_keeps_policy_regret_under_its_bound() {
         let rest = 1.0 - rho * rho;
         let capacity = rho * ((1.0 + rho * rho) / rest.powi(3)).sqrt();
         let stated = (2.0 * ROUNDS as f64 * (1.0 / rest + capacity / rest.sqrt())).sqrt();
-        assert!((bound / stated - 1.0).abs() < 1e-9);
+        assert!(adaptive || (bound / stated - 1.0).abs() < 1e-9);
     }
 }

@@ -1,7 +1,8 @@
 use bco_core::{LossRange, Recipe, RegretBound, Result, Validate, check};
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, BlockPlan, Holding, block_length};
+use crate::block_length::{self, Base, batch_size};
+use crate::{Block, BlockPlan, Holding};
 
 /// Mini-batching (Arora, Dekel and Tewari 2012): hold each decision for τ rounds and report their
 /// average loss.
@@ -17,6 +18,9 @@ use crate::{Block, BlockPlan, Holding, block_length};
 /// - With the window [`unknown`](Self::unknown), the base needs its guarantee against adaptive losses,
 ///   and the structure must also hold while the window is partly refilled. The bound says nothing until
 ///   τ exceeds H, which can take a very long horizon.
+/// - With a switching [`price`](Self::price), the base is made for the losses without it. The round that pays
+///   it is dropped, and the bound gains the price for each batch. A price too small to be worth batches leaves
+///   single rounds, whose losses the base hears with the charge, cut off at the range that it accepts.
 ///
 /// ```
 /// use bco_core::{ConvexProblem, LossRange, Recipe, set::Ball};
@@ -39,41 +43,71 @@ pub struct BatchingRecipe<R> {
     pub known: bool,
     /// τ, in place of the size derived from the base's regret bound, or from √J if it has none.
     pub size: Option<u64>,
+    /// What a change of decision is charged on top of the base's losses, in the round of the change.
+    pub price: f64,
 }
 
 impl<R: Recipe> BatchingRecipe<R> {
     /// Batches for losses that depend on the last `window` decisions.
     pub fn known(base: R, window: usize) -> Self {
-        Self { base, window, known: true, size: None }
+        Self { base, window, known: true, size: None, price: 0.0 }
     }
 
-    /// Batches that serve any finite window in the long run.
+    /// Batches that serve any finite window in the long run. Their stated bound allows for the longest
+    /// window there can be, and so says nothing until [`window`](Self::window) is set to the real one.
     pub fn unknown(base: R) -> Self {
-        Self { base, window: 1, known: false, size: None }
+        Self { known: false, ..Self::known(base, check::WINDOW_LIMIT) }
     }
 
     /// The batch size τ for `horizon` rounds.
     pub fn size_for(&self, horizon: u64) -> Result<u64> {
         check::horizon(horizon)?;
-        let window = check::window(self.window)? as f64;
-        let size = self.size.unwrap_or_else(|| {
-            let ideal = match self.known {
-                true => block_length::optimal(&self.base, horizon, window, window - 1.0),
-                false => block_length::balanced(&self.base, horizon, 1.0, |_| 1.0),
-            };
-            ideal.round() as u64
-        });
-        check::within("the batch size", size, self.dropped() + 1, check::HORIZON_LIMIT)
+        check::window(self.window)?;
+        check::non_negative("price", self.price)?;
+        let base = Base::of(&self.base);
+        let size = match (self.size, self.known) {
+            (Some(size), _) => size,
+            (None, true) => {
+                let losses = self.base.loss_range();
+                let size = batch_size(base.bound, losses, horizon, self.window, self.price)?;
+                if self.window > 1 || self.is_worth_holding(size, horizon) { size } else { 1 }
+            }
+            (None, false) => base.balanced(horizon, 1.0, |_| 1.0).round() as u64,
+        };
+        check::within("the batch size", size, self.filling() + 1, check::HORIZON_LIMIT)
     }
 
-    fn dropped(&self) -> u64 {
+    /// Whether batches of `size` cut the bound enough, where a price is the only memory. In single rounds the
+    /// base hears the charge, which deters it from switching; no bound credits that. A charge near the
+    /// losses' own range would drown them.
+    fn is_worth_holding(&self, size: u64, horizon: u64) -> bool {
+        const LEAST_GAIN: f64 = 4.0;
+        let bound = |size: u64| {
+            let batches = (horizon / size).max(1);
+            size as f64 * self.base.regret_bound(batches).value + self.price * batches as f64
+        };
+        self.price > self.base.loss_range().width() / 2.0 || LEAST_GAIN * bound(size) < bound(1)
+    }
+
+    /// The rounds that are dropped while a known window fills.
+    fn filling(&self) -> u64 {
         if self.known { self.window as u64 - 1 } else { 0 }
+    }
+
+    /// How many decisions a loss depends on, with its charge.
+    fn reach(&self) -> usize {
+        if self.price > 0.0 { self.window.max(2) } else { self.window }
+    }
+
+    fn with_price(&self, losses: LossRange) -> LossRange {
+        LossRange::new(losses.low(), losses.high() + self.price).unwrap_or(losses)
     }
 
     /// The plan, and the horizon of the base.
     fn plan(&self, horizon: u64) -> Result<(Batches, u64)> {
         let size = self.size_for(horizon)?;
-        Ok((Batches { size, dropped: self.dropped() }, (horizon / size).max(1)))
+        let charged = u64::from(self.price > 0.0 && size > 1);
+        Ok((Batches { size, dropped: self.filling().max(charged) }, (horizon / size).max(1)))
     }
 }
 
@@ -83,6 +117,7 @@ impl<R: Recipe> Recipe for BatchingRecipe<R> {
     fn build(&self, horizon: u64, seed: u64) -> Result<Self::Learner> {
         let (plan, batches) = self.plan(horizon)?;
         Holding::new(self.base.build(batches, seed)?, plan, self.accepted_losses())
+            .map(|holding| holding.reporting(self.base.accepted_losses()))
     }
 
     fn footprint(&self, horizon: u64) -> Result<usize> {
@@ -100,22 +135,28 @@ impl<R: Recipe> Recipe for BatchingRecipe<R> {
         };
         let base = self.base.regret_bound(batches);
         let spoiled =
-            batches as f64 * (self.window - 1) as f64 + (base.switches as f64 + 1.0) * size as f64;
-        let value = size as f64 * base.value + self.loss_range().width() * spoiled;
-        let grows = self.size.is_none() && !(self.known && self.window == 1);
-        match (grows, self.window) {
+            batches as f64 * (self.reach() - 1) as f64 + (base.switches as f64 + 1.0) * size as f64;
+        let value = size as f64 * base.value
+            + self.base.loss_range().width() * spoiled
+            + self.price * batches as f64;
+        let grows = self.size.is_none() && !(self.known && self.reach() == 1);
+        match (grows, self.reach()) {
             (true, _) => block_length::policy_bound(base, value),
             (false, 1) => RegretBound { value, ..base },
             (false, _) => RegretBound { value, exponent: 1.0, log_power: 0.0, ..base },
         }
     }
 
+    fn assumed_window(&self) -> Option<usize> {
+        Some(self.reach())
+    }
+
     fn loss_range(&self) -> LossRange {
-        self.base.loss_range()
+        self.with_price(self.base.loss_range())
     }
 
     fn accepted_losses(&self) -> LossRange {
-        self.base.accepted_losses()
+        self.with_price(self.base.accepted_losses())
     }
 
     fn with_window(&self, window: usize) -> Result<Self> {

@@ -90,6 +90,10 @@ impl<R: Recipe> Recipe for DoublingRecipe<R> {
         total
     }
 
+    fn assumed_window(&self) -> Option<usize> {
+        self.base.assumed_window()
+    }
+
     fn loss_range(&self) -> LossRange {
         self.base.loss_range()
     }

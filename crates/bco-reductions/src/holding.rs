@@ -30,6 +30,8 @@ pub struct Holding<L, P> {
     elapsed: u64,
     sum: f64,
     accepted: LossRange,
+    /// What the base takes.
+    reported: LossRange,
     turn: Turn,
 }
 
@@ -43,9 +45,15 @@ impl<L, P: BlockPlan> Holding<L, P> {
             elapsed: 0,
             sum: 0.0,
             accepted,
+            reported: accepted,
             turn: Turn::default(),
         }
         .validated()
+    }
+
+    /// For a base that takes only `reported`. An average beyond that is reported as its nearer end.
+    pub(crate) fn reporting(self, reported: LossRange) -> Self {
+        Self { reported, ..self }
     }
 
     /// The learner inside.
@@ -103,7 +111,7 @@ impl<L: Learner, P: BlockPlan> Learner for Holding<L, P> {
         } else {
             // Rounding can carry an average just outside the range of its terms.
             self.base.observe(
-                (sum / averaged as f64).max(self.accepted.low()).min(self.accepted.high()),
+                (sum / averaged as f64).max(self.reported.low()).min(self.reported.high()),
             )?;
             (self.block, self.elapsed, self.sum) = (self.plan.next_block(), 0, 0.0);
         }

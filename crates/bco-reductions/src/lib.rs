@@ -9,6 +9,7 @@ mod random_switching;
 mod truncation;
 
 pub use batching::{Batches, Batching, BatchingRecipe};
+pub use block_length::batch_size;
 pub use doubling::{Doubling, DoublingRecipe};
 pub use holding::{Block, BlockPlan, Holding};
 pub use minkowski::{Minkowski, MinkowskiRecipe};

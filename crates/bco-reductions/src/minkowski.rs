@@ -131,6 +131,10 @@ impl<R: Recipe<Learner: Learner<Decision = [f64]>>, S: ConvexSet> Recipe for Min
     fn accepted_losses(&self) -> LossRange {
         self.base.accepted_losses()
     }
+
+    fn with_window(&self, window: usize) -> Result<Self> {
+        Ok(Self { base: self.base.with_window(window)?, set: self.set.clone(), ..*self })
+    }
 }
 
 /// The learner of a [`MinkowskiRecipe`].

@@ -1,6 +1,7 @@
 use bco_core::{LossRange, Recipe, RegretBound, Result, Stream, Validate, check, child_seed};
 use serde::{Deserialize, Serialize};
 
+use crate::block_length::Base;
 use crate::{Block, BlockPlan, Holding, block_length};
 
 /// Which round of a hold the base hears about.
@@ -57,7 +58,7 @@ impl<R: Recipe> RandomSwitchingRecipe<R> {
         let rounds = check::horizon(horizon)?;
         let memory = (check::window(self.window)? - 1) as f64;
         let derived = || match self.base.regret_bound(horizon).proved {
-            true => block_length::optimal(&self.base, horizon, 1.0, memory).recip(),
+            true => Base::of(&self.base).optimal(horizon, 1.0, memory).recip(),
             false => rounds.cbrt().recip(),
         };
         check::positive_fraction("probability", self.probability.unwrap_or_else(derived))
@@ -114,6 +115,10 @@ impl<R: Recipe> Recipe for RandomSwitchingRecipe<R> {
             _ => RegretBound { value, exponent: 1.0, log_power: 0.0, ..base },
         };
         bound.provided(base.switches == 0)
+    }
+
+    fn assumed_window(&self) -> Option<usize> {
+        Some(self.window)
     }
 
     fn loss_range(&self) -> LossRange {

@@ -6,7 +6,9 @@ use std::hint::black_box;
 
 use bco_core::set::{BoxSet, TraceNormBall};
 use bco_core::{ConvexSet, Gradient, GradientLearner, Learner, Sees, Stream};
-use bco_learners::{FrankWolfeRecipe, KumarRecipe, LinearModels, NewtonPredictorRecipe, OgdRecipe};
+use bco_learners::{
+    FrankWolfeRecipe, HedgeRecipe, KumarRecipe, LinearModels, NewtonPredictorRecipe, OgdRecipe,
+};
 use bco_memory::Memory;
 use table::{Check, Plays, Space};
 
@@ -53,6 +55,12 @@ fn full_information_learners() {
         let step = Some(set.outer_radius());
         let ogd = OgdRecipe { step, ..OgdRecipe::new(set.clone(), 1.0) };
         let kumar = KumarRecipe::new(set.clone(), Memory::discounted(0.5).unwrap(), 1.0);
+        assert_eq!(
+            check(OgdRecipe::new(set.clone(), 1.0).build(ROUNDS).unwrap()),
+            Ok(()),
+            "{set:?}"
+        );
+        assert_eq!(check(kumar.build(ROUNDS).unwrap()), Ok(()), "{set:?}");
         assert_eq!(check(ogd.build(ROUNDS).unwrap()), Ok(()), "{set:?}");
         assert_eq!(check(KumarRecipe { step, ..kumar }.build(ROUNDS).unwrap()), Ok(()), "{set:?}");
         assert_eq!(
@@ -61,6 +69,10 @@ fn full_information_learners() {
             "{set:?}"
         );
     }
+    assert_eq!(
+        check(HedgeRecipe::new(5, bco_core::LossRange::UNIT).build(ROUNDS).unwrap()),
+        Ok(())
+    );
     let models = LinearModels::new(BoxSet::cube(20, -1.0, 1.0).unwrap());
     assert_eq!(check(NewtonPredictorRecipe::new(models).build().unwrap()), Ok(()));
 }

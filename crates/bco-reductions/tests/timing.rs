@@ -237,3 +237,25 @@ fn the_minkowski_extension_is_convex_agrees_inside_and_never_understates_the_los
         assert!(2.0 * between <= at_a + at_b + 1e-12);
     }
 }
+
+#[test]
+fn without_the_window_the_bound_promises_no_more_than_the_range() {
+    let unknown = BatchingRecipe::unknown(spy(1.0));
+    let trivial = unknown.loss_range().width() * 1e5;
+    assert!(unknown.regret_bound(100_000).value >= trivial);
+    assert!(unknown.with_window(2).unwrap().regret_bound(100_000).value < trivial / 10.0);
+}
+
+#[test]
+fn the_round_that_pays_a_price_is_kept_from_the_base() {
+    let priced = |price, size| BatchingRecipe { price, size, ..BatchingRecipe::known(spy(1.0), 1) };
+    let mut learner = priced(9.0, Some(3)).build(6, 0).unwrap();
+    play(&mut learner, 6);
+    assert_eq!(learner.base().heard, [2.5, 5.5]);
+    assert_eq!(priced(9.0, None).loss_range().high(), 10.0);
+    // Two batches of 3, each with a round dropped and a charge, and one that may be left unfinished.
+    assert_eq!(priced(9.0, Some(3)).regret_bound(6).value, 3.0 * 2f64.sqrt() + 5.0 + 18.0);
+    let sizes = [0.0, 1e-6, 9.0, 1e9].map(|price| priced(price, None).size_for(10_000).unwrap());
+    assert_eq!(sizes, [1, 1, 450, 10_000]);
+    assert!(priced(-1.0, None).build(6, 0).is_err());
+}

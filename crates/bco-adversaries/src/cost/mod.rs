@@ -4,6 +4,7 @@
 //! Each has a `gap`, by which its worst decision exceeds its best. To make a game as hard as its horizon
 //! allows, keep the noise fixed and shrink the gap as the horizon grows.
 
+mod arm_costs;
 mod bowl;
 mod hidden_subset;
 mod linear;
@@ -11,6 +12,7 @@ mod linear;
 use bco_core::LossRange;
 
 use crate::Shape;
+pub use arm_costs::ArmCosts;
 pub use bowl::Bowl;
 pub use hidden_subset::HiddenSubset;
 pub use linear::Linear;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use bco_adversaries::conformance::{check, check_vectors};
-use bco_adversaries::cost::{Bowl, HiddenSubset, Linear};
+use bco_adversaries::cost::{ArmCosts, Bowl, HiddenSubset, Linear};
 use bco_adversaries::*;
 use bco_core::set::{Ball, BoxSet, Simplex};
 use bco_core::{ConvexSet, LossRange, Recipe, Result, Stream};
@@ -97,6 +97,28 @@ fn other_vector_adversaries_conform() -> Result<()> {
     for dimension in [4, 12] {
         let set = Ball::new(dimension, 1.5)?;
         check_vectors(&Control::new(&set, &plant(), 1)?, &points(&set))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn phases_and_deferred_costs_conform() -> Result<()> {
+    let costs = [[0.0, 0.5, 1.0], [0.2, -0.4, 0.0]].map(|row| ArmCosts::new(row.to_vec()).unwrap());
+    let phases = Phases::new(costs.to_vec(), 61, 0.2, 1)?;
+    check(&phases, &[0, 1, 2])?;
+    check(&DeferredCost::new(phases, 2.0)?, &[0, 1, 2])?;
+
+    let set = Ball::new(3, 2.0)?;
+    let points = points(&set);
+    let bowls = points.iter().map(|target| Bowl::kinked(&set, target.clone(), 0.4));
+    check_vectors(&Phases::new(bowls.collect::<Result<_>>()?, 100, 0.1, 1)?, &points)?;
+    for memory in fading_memories() {
+        let linear = Lingering::new(Linear::random(&set, 0.4, 1)?, &memory, 0.3, 2)?;
+        check_vectors(&DeferredCost::new(linear, 2.0)?, &points)?;
+        let bowl = Lingering::new(Bowl::quadratic(&set, points[1].clone(), 0.4)?, &memory, 0.0, 2)?;
+        check_vectors(&DeferredCost::new(bowl, 3.0)?, &points)?;
+        let target = SwitchingTarget::new(3, 0.4, 7, 100, &memory, 0.1, 3)?;
+        check(&DeferredCost::new(SwitchingCost::new(target, 0.5)?, 2.0)?, &[0, 1, 2])?;
     }
     Ok(())
 }

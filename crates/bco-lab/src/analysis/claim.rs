@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Estimate;
+use super::Sample;
 use super::summary::{DIVERGED_RUNS, metric_names};
 use crate::Results;
 use crate::error::unknown;
@@ -34,7 +34,7 @@ struct Side {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
     Confirmed,
-    /// The sides differ by less than their 95% intervals allow, or one of them could not be measured.
+    /// The 95% interval of the sides' difference holds zero, or one of them could not be measured.
     Undecided,
     Contradicted,
 }
@@ -85,18 +85,22 @@ impl Test {
         else {
             return (Verdict::Undecided, "not measured".to_owned());
         };
-        let Some(margin) = lesser.margin().zip(greater.margin()).map(|(a, b)| a.hypot(b)) else {
+        let lead = greater.minus(&lesser);
+        let are_both_sampled = !lesser.influences.is_empty() && !greater.influences.is_empty();
+        let (lesser, greater) = (lesser.estimate(), greater.estimate());
+        let Some(margin) = lead.margin() else {
             return (
                 Verdict::Undecided,
                 format!("{lesser} against {greater}, from one draw alone"),
             );
         };
-        let verdict = match greater.value - lesser.value {
+        let verdict = match lead.value {
             lead if lead > margin => Verdict::Confirmed,
             lead if lead <= -margin => Verdict::Contradicted,
             _ => Verdict::Undecided,
         };
-        (verdict, format!("{lesser} against {greater}"))
+        let lead = if are_both_sampled { format!(", a lead of {lead}") } else { String::new() };
+        (verdict, format!("{lesser} against {greater}{lead}"))
     }
 }
 
@@ -131,20 +135,19 @@ impl Side {
         })
     }
 
-    fn measure(&self, results: &Results) -> Option<Estimate> {
+    fn measure(&self, results: &Results) -> Option<Sample> {
         let Some((series, metric)) = &self.measured else {
-            return Some(Estimate::exact(self.offset));
+            return Some(Sample::exact(self.offset));
         };
         let is_omitted_at_zero = metric == DIVERGED_RUNS || metric.ends_with("_gap");
-        let estimate = match results.get(series, metric) {
-            None if is_omitted_at_zero => Estimate::exact(0.0),
+        let sample = match results.sample(series, metric) {
+            None if is_omitted_at_zero => Sample::exact(0.0),
             // A mean over the runs that survived proves nothing about the series.
             _ if !is_omitted_at_zero && results.get(series, DIVERGED_RUNS).is_some() => {
                 return None;
             }
-            estimate => estimate?,
+            sample => sample?,
         };
-        let stderr = estimate.stderr.map(|stderr| stderr * self.factor.abs());
-        Some(Estimate { value: self.factor * estimate.value + self.offset, stderr, ..estimate })
+        Some(sample.affine(self.factor, self.offset))
     }
 }

@@ -1,5 +1,6 @@
-use super::Estimate;
+use super::{Estimate, Games, Sample};
 use crate::Results;
+use crate::outline::SeriesOutline;
 use crate::results::SeriesResults;
 
 /// How much more one series scores than the best of its panel, on the same draws.
@@ -8,12 +9,14 @@ pub(crate) struct Comparison<'a> {
     pub best: &'a str,
     pub metric: &'a str,
     pub difference: Estimate,
+    /// What differs between their games, in words. It is empty if nothing does.
+    pub unlike: String,
 }
 
 /// Compares each series with the best one that shares its panel, first metric and longest horizon.
 /// Pairing by draw removes the part of the noise that comes from the adversary.
 pub(crate) fn comparisons(results: &Results) -> Vec<Comparison<'_>> {
-    let mut comparisons = Vec::new();
+    let (mut comparisons, games) = (Vec::new(), Games::of(&results.outline));
     for (_, members) in results.panels() {
         // A mean over survivors flatters, so a series that diverged is never the one to beat.
         let sound = members.iter().filter(|series| series.diverged().next().is_none());
@@ -38,6 +41,7 @@ pub(crate) fn comparisons(results: &Results) -> Vec<Comparison<'_>> {
                     best: &best.outline.label,
                     metric: &own.metrics[0],
                     difference,
+                    unlike: unlike(&games, own, best.outline),
                 });
             }
         }
@@ -45,22 +49,25 @@ pub(crate) fn comparisons(results: &Results) -> Vec<Comparison<'_>> {
     comparisons
 }
 
+fn unlike(games: &Games<'_>, own: &SeriesOutline, best: &SeriesOutline) -> String {
+    let plays = match (own.may_play_outside(), best.may_play_outside()) {
+        (true, false) => "plays: anywhere against in the set",
+        (false, true) => "plays: in the set against anywhere",
+        _ => "",
+    };
+    format!("{}; {plays}", games.between(&own.label, &best.label))
+        .trim_matches([';', ' '])
+        .to_owned()
+}
+
 fn finals(series: SeriesResults<'_>) -> impl Iterator<Item = Option<f64>> + Clone {
     series.at_last_horizon().iter().map(|record| record.last(0))
 }
 
 fn difference(own: SeriesResults<'_>, best: SeriesResults<'_>) -> Option<Estimate> {
-    if own.outline.seeds == best.outline.seeds {
-        return Estimate::of(
-            finals(own).zip(finals(best)).filter_map(|(own, best)| Some(own? - best?)),
-        );
-    }
-    // Pairing would drop the draws that only one of them has.
-    let (own, best) = (Estimate::of(finals(own).flatten())?, Estimate::of(finals(best).flatten())?);
-    let noisy = [own, best].into_iter().filter(|side| side.stderr != Some(0.0));
-    Some(Estimate {
-        value: own.value - best.value,
-        stderr: own.stderr.zip(best.stderr).map(|(own, best)| own.hypot(best)),
-        draws: noisy.map(|side| side.draws).min().unwrap_or(own.draws),
-    })
+    // The best has every draw. If they pair up, it keeps those that the other finished.
+    let are_paired = own.outline.seeds == best.outline.seeds;
+    let is_kept = |draw: usize| !are_paired || own.at_last_horizon()[draw].last(0).is_some();
+    let kept = finals(best).enumerate().filter_map(|(draw, value)| value.filter(|_| is_kept(draw)));
+    Some(Sample::mean(finals(own).flatten())?.minus(&Sample::mean(kept)?))
 }

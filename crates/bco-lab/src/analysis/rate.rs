@@ -1,11 +1,12 @@
-use super::Estimate;
+use super::{Estimate, Sample};
+use crate::outline::SeriesOutline;
 
 /// The least-squares slope of ln(mean) against ln(rounds), after dividing each mean by ln(rounds)^`log_power`.
 ///
 /// `draws` holds each draw's value at each of `rounds`. The error is that of sampling alone. It comes from
 /// linearising the slope in each draw, which allows for the same seeds serving every horizon. There is no
 /// slope unless every mean is positive.
-pub(super) fn exponent(rounds: &[u64], draws: &[Vec<f64>], log_power: f64) -> Option<Estimate> {
+pub(super) fn exponent(rounds: &[u64], draws: &[Vec<f64>], log_power: f64) -> Option<Sample> {
     let logs: Vec<f64> = rounds.iter().map(|&rounds| (rounds as f64).ln()).collect();
     let centre = Estimate::of(logs.iter().copied())?.value;
     let spread: f64 = logs.iter().map(|log| (log - centre).powi(2)).sum();
@@ -20,7 +21,13 @@ pub(super) fn exponent(rounds: &[u64], draws: &[Vec<f64>], log_power: f64) -> Op
             .zip(draws)
             .for_each(|(influence, draw)| *influence += weight * draw[point] / mean);
     }
-    slope.is_finite().then_some(Estimate { value: slope, ..Estimate::of(influences.into_iter())? })
+    slope.is_finite().then_some(Sample { value: slope, influences })
+}
+
+/// The same slope for the bound of a series, if it has one at several horizons.
+pub(crate) fn bound_slope(series: &SeriesOutline) -> Option<f64> {
+    let values = series.bounds.iter().map(|bound| bound.value).collect();
+    Some(exponent(&series.horizons[..series.bounds.len()], &[values], 0.0)?.value)
 }
 
 #[cfg(test)]
@@ -38,7 +45,7 @@ mod tests {
                 .map(|rounds| scale * (rounds as f64).powf(0.7) * (rounds as f64).ln().sqrt())
                 .to_vec()
         };
-        let fit = exponent(&ROUNDS, &[law(1.0), law(3.0)], 0.5).unwrap();
+        let fit = exponent(&ROUNDS, &[law(1.0), law(3.0)], 0.5).unwrap().estimate();
         assert!((fit.value - 0.7).abs() < 1e-12 && fit.stderr.unwrap() < 1e-12);
         assert!(exponent(&ROUNDS, &[law(1.0)], 0.0).unwrap().value > 0.75);
         assert_eq!(exponent(&ROUNDS, &[law(-1.0)], 0.0), None);
@@ -51,7 +58,9 @@ mod tests {
             ROUNDS.map(|rounds| (rounds as f64).sqrt() * (1.0 + 0.3 * stream.gaussian())).to_vec()
         };
         let covered = (0..1_000).filter(|_| {
-            let fit = exponent(&ROUNDS, &Vec::from_iter((0..20).map(|_| draw())), 0.0).unwrap();
+            let fit = exponent(&ROUNDS, &Vec::from_iter((0..20).map(|_| draw())), 0.0)
+                .unwrap()
+                .estimate();
             (fit.value - 0.5).abs() <= fit.margin().unwrap()
         });
         assert!((925..=975).contains(&covered.count()));

@@ -1,4 +1,4 @@
-use super::{Estimate, rate};
+use super::{Estimate, Sample, rate};
 use crate::Results;
 use crate::outline::{Outline, SeriesOutline};
 use crate::results::{Record, SeriesResults};
@@ -23,10 +23,10 @@ impl Results {
     /// The final value of every metric of every series.
     pub fn summary(&self) -> Vec<SummaryRow> {
         let rows = self.series().flat_map(|series| {
-            let row = move |(metric, estimate)| SummaryRow {
+            let row = move |(metric, sample): (_, Sample)| SummaryRow {
                 series: series.outline.label.clone(),
                 metric,
-                estimate,
+                estimate: sample.estimate(),
             };
             measure(&self.outline, series).into_iter().map(row)
         });
@@ -35,17 +35,21 @@ impl Results {
 
     /// The final value of one metric of one series.
     pub fn get(&self, series: &str, metric: &str) -> Option<Estimate> {
+        self.sample(series, metric).map(|sample| sample.estimate())
+    }
+
+    pub(super) fn sample(&self, series: &str, metric: &str) -> Option<Sample> {
         let series = self.series().find(|other| other.outline.label == series)?;
         measure(&self.outline, series)
             .into_iter()
             .find(|(name, _)| name == metric)
-            .map(|(_, estimate)| estimate)
+            .map(|(_, sample)| sample)
     }
 }
 
 /// The metrics that the summary may hold for a series.
 pub(super) fn metric_names(series: &SeriesOutline) -> Vec<String> {
-    let regrets = &series.metrics[..series.metrics.len() - 1];
+    let regrets = series.regrets();
     let mut names = series.metrics.clone();
     names.extend(regrets.iter().map(|regret| format!("{regret}_gap")));
     names.push(DIVERGED_RUNS.to_owned());
@@ -68,19 +72,19 @@ fn bound_names(series: &SeriesOutline) -> [&'static str; 2] {
     }
 }
 
-fn measure(outline: &Outline, series: SeriesResults<'_>) -> Vec<(String, Estimate)> {
+fn measure(outline: &Outline, series: SeriesResults<'_>) -> Vec<(String, Sample)> {
     let records = series.at_last_horizon();
     let mut rows = Vec::new();
-    let mut add = |metric: &str, estimate: Option<Estimate>| {
-        rows.extend(estimate.map(|estimate| (metric.to_owned(), estimate)))
+    let mut add = |metric: &str, sample: Option<Sample>| {
+        rows.extend(sample.map(|sample| (metric.to_owned(), sample)))
     };
     for (index, metric) in series.outline.metrics.iter().enumerate() {
         add(metric, final_mean(records, index));
-        if index + 1 < series.outline.metrics.len() {
+        if index < series.outline.regrets().len() {
             add(&format!("{metric}_growth"), late_growth(outline, series, index));
             add(
                 &format!("{metric}_gap"),
-                Some(largest_gap(records, index)).filter(|&gap| gap > 0.0).map(Estimate::exact),
+                Some(largest_gap(records, index)).filter(|&gap| gap > 0.0).map(Sample::exact),
             );
         }
     }
@@ -105,19 +109,19 @@ fn measure(outline: &Outline, series: SeriesResults<'_>) -> Vec<(String, Estimat
         );
         add(RAW_EXPONENT, rate::exponent(&series.outline.horizons, &draws, 0.0));
     }
-    add(THEORY_EXPONENT, bound.map(|bound| Estimate::exact(bound.exponent)));
+    add(THEORY_EXPONENT, bound.map(|bound| Sample::exact(bound.exponent)));
     let [bound_name, share_name] = bound_names(series.outline);
-    add(bound_name, bound.map(|bound| Estimate::exact(bound.value)));
+    add(bound_name, bound.map(|bound| Sample::exact(bound.value)));
     add(share_name, share_of_bound(series));
     add(
         DIVERGED_RUNS,
-        Some(series.diverged().count() as f64).filter(|&count| count > 0.0).map(Estimate::exact),
+        Some(series.diverged().count() as f64).filter(|&count| count > 0.0).map(Sample::exact),
     );
     rows
 }
 
-fn final_mean(records: &[Record], metric: usize) -> Option<Estimate> {
-    Estimate::of(records.iter().filter_map(|record| record.last(metric)))
+fn final_mean(records: &[Record], metric: usize) -> Option<Sample> {
+    Sample::mean(records.iter().filter_map(|record| record.last(metric)))
 }
 
 fn largest_gap(records: &[Record], metric: usize) -> f64 {
@@ -128,7 +132,7 @@ fn largest_gap(records: &[Record], metric: usize) -> f64 {
 }
 
 /// The exponent of a regret over the second half of the run: 1 if it grows linearly.
-fn late_growth(outline: &Outline, series: SeriesResults<'_>, metric: usize) -> Option<Estimate> {
+fn late_growth(outline: &Outline, series: SeriesResults<'_>, metric: usize) -> Option<Sample> {
     let checkpoints = outline.checkpoints(*series.outline.horizons.last()?).ok()?;
     let (rounds, horizon) = (checkpoints.rounds(), checkpoints.horizon());
     let middle = rounds.iter().rposition(|&round| round <= horizon / 2)?;
@@ -142,14 +146,10 @@ fn late_growth(outline: &Outline, series: SeriesResults<'_>, metric: usize) -> O
 }
 
 /// The largest ratio, over the horizons, of the first metric to its bound.
-fn share_of_bound(series: SeriesResults<'_>) -> Option<Estimate> {
+fn share_of_bound(series: SeriesResults<'_>) -> Option<Sample> {
     let shares = series.by_horizon().zip(&series.outline.bounds).map(|((_, records), bound)| {
         let mean = final_mean(records, 0).filter(|_| bound.value > 0.0)?;
-        Some(Estimate {
-            value: mean.value / bound.value,
-            stderr: mean.stderr.map(|stderr| stderr / bound.value),
-            ..mean
-        })
+        Some(mean.affine(bound.value.recip(), 0.0))
     });
     shares.collect::<Option<Vec<_>>>()?.into_iter().max_by(|a, b| a.value.total_cmp(&b.value))
 }

@@ -3,6 +3,7 @@ use bco_learners::{
     BlumMansourRecipe, Exp3Form, Exp3Recipe, Exp3SRecipe, TsallisEstimator, TsallisInfRecipe,
 };
 
+use super::SWITCHES;
 use crate::{Arguments, Component, Problem, Registry};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -19,11 +20,7 @@ pub(super) fn register(registry: &mut Registry) {
     let mut exp3s =
         Component::new("exp3s", "EXP3.S: exponential weights for a best arm that changes.")
             .guarantee("standard regret O(√(kT·(s + 1)·ln(kT))) against sequences with s switches");
-    let switches = exp3s.parameter(
-        "switches",
-        1,
-        "s: how often the sequences that it is tuned against may switch",
-    );
+    let switches = exp3s.parameter("switches", 1, SWITCHES);
     let rate = exp3s.optional("rate", "the best for the bound", "γ: the share of exploration");
     let share =
         exp3s.optional("share", "1/T", "α: how much weight is spread over all arms in each round");

@@ -1,7 +1,7 @@
 use bco_learners::{BanditNewtonRecipe, FkmRecipe, GraduRecipe, KumarRecipe, OgdRecipe, Schedule};
 use bco_tuner::AutoRecipe;
 
-use super::{baseline, window};
+use super::{SWITCHES, baseline, window};
 use crate::{Component, Key, Problem, Registry, Vectors};
 
 const PROBE: &str = "δ: the length of a probe";
@@ -22,6 +22,12 @@ fn schedule(component: &mut Component) -> Key<Schedule> {
     component.choice("schedule", &schedules, "a fixed step, or η√(T/t) in round t")
 }
 
+fn adaptive(component: &mut Component) -> Key<bool> {
+    let help =
+        "whether a step that is left out follows the gradients seen, rather than the worst case";
+    component.parameter("adaptive", true, help)
+}
+
 fn add_auto(registry: &mut Registry) {
     let mut auto = Component::new(
         "auto",
@@ -38,11 +44,14 @@ fn add_auto(registry: &mut Registry) {
 fn add_ogd(registry: &mut Registry) {
     let mut ogd =
         Component::new("ogd", "Online gradient descent, with full information (Zinkevich 2003).")
-            .guarantee("regret DG√T, for convex G-Lipschitz losses without memory");
-    let (step, schedule) = (ogd.optional("step", "D/(G√T)", STEP), schedule(&mut ogd));
+            .guarantee("regret O(DG√T), for convex G-Lipschitz losses without memory");
+    let (step, schedule) =
+        (ogd.optional("step", "D/√(8Σ‖g‖²), or else D/(G√T)", STEP), schedule(&mut ogd));
+    let adaptive = adaptive(&mut ogd);
     registry.add_gradient_learner(ogd, move |problem, arguments| {
         let recipe = OgdRecipe::new(problem.set.convex()?.clone(), problem.known_lipschitz()?);
-        OgdRecipe { step: arguments.get(&step), schedule: arguments.get(&schedule), ..recipe }
+        let (step, schedule) = (arguments.get(&step), arguments.get(&schedule));
+        OgdRecipe { step, schedule, adaptive: arguments.get(&adaptive), ..recipe }
             .build(problem.horizon)
     });
 }
@@ -50,15 +59,17 @@ fn add_ogd(registry: &mut Registry) {
 fn add_kumar(registry: &mut Registry) {
     let summary = "Follows the regularised leader with full information, under unbounded memory (Kumar et al. 2023).";
     let mut kumar = Component::new("kumar", summary)
-        .guarantee("policy regret O(√T), for convex Lipschitz losses of the history");
+        .guarantee("policy regret Õ(√T), for convex Lipschitz losses of the history");
     let step = kumar.optional("step", "from the memory's capacity", STEP);
+    let adaptive = adaptive(&mut kumar);
     registry.add_gradient_learner(kumar, move |problem, arguments| {
         let recipe = KumarRecipe::new(
             problem.set.convex()?.clone(),
             problem.known_memory()?.clone(),
             problem.known_lipschitz()?,
         );
-        KumarRecipe { step: arguments.get(&step), ..recipe }.build(problem.horizon)
+        KumarRecipe { step: arguments.get(&step), adaptive: arguments.get(&adaptive), ..recipe }
+            .build(problem.horizon)
     });
 }
 
@@ -71,6 +82,7 @@ fn add_fkm(registry: &mut Registry) {
     let probe = fkm.optional("probe", "of order T^(-1/4)", PROBE);
     let step = fkm.optional("step", "of order δ/(d√T)", STEP);
     let (schedule, baseline) = (schedule(&mut fkm), baseline(&mut fkm));
+    let switches = fkm.parameter("switches", 0, SWITCHES);
     registry.add_learner(fkm, move |problem: &Problem<'_, Vectors>, arguments| {
         Ok(FkmRecipe {
             problem: problem.convex()?,
@@ -78,6 +90,7 @@ fn add_fkm(registry: &mut Registry) {
             step: arguments.get(&step),
             schedule: arguments.get(&schedule),
             baseline: baseline(arguments)?,
+            switches: arguments.get(&switches),
         })
     });
 }

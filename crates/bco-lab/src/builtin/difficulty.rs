@@ -37,6 +37,7 @@ pub(super) struct NoisyGap {
     gap: Gap,
     noise: Key<Option<f64>>,
     width: Key<Option<f64>>,
+    headroom: Key<Option<f64>>,
 }
 
 impl NoisyGap {
@@ -53,18 +54,30 @@ impl NoisyGap {
                 "none",
                 "in place of noise: the width of the losses' range, which noise fills up",
             ),
+            headroom: component.optional(
+                "headroom",
+                "0",
+                "how many gaps of that width noise leaves for a wrapper; deferred-cost takes 2",
+            ),
         }
     }
 
     /// The gap and the noise.
     pub fn at(&self, horizon: u64, arguments: &Arguments) -> Result<(f64, f64)> {
         let gap = self.gap.at(horizon, arguments)?;
+        let headroom = arguments.get(&self.headroom);
         match (arguments.get(&self.noise), arguments.get(&self.width)) {
+            (_, None) if headroom.is_some() => Err(Error::refused("`headroom` needs a `width`")),
             (noise, None) => Ok((gap, noise.unwrap_or(0.0))),
-            (None, Some(width)) => Ok((
-                gap,
-                (check::that("width", width, width >= gap, "at least the gap")? - gap) / 2.0,
-            )),
+            (None, Some(width)) => {
+                let taken = gap * (1.0 + check::non_negative("headroom", headroom.unwrap_or(0.0))?);
+                let least = if headroom.is_some() {
+                    "at least the gap and its headroom"
+                } else {
+                    "at least the gap"
+                };
+                Ok((gap, (check::that("width", width, width >= taken, least)? - taken) / 2.0))
+            }
             (Some(_), Some(_)) => Err(Error::refused("give `noise` or `width`, not both")),
         }
     }

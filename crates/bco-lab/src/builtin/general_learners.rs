@@ -1,10 +1,9 @@
 //! Learners with √T regret for general convex losses, kinked ones included.
 
 use bco_learners::{GridKernelRecipe, LineKernelRecipe, OnlineNewtonRecipe, SecondOrderRecipe};
-use bco_reductions::MinkowskiRecipe;
 
 use super::baseline;
-use crate::{AnyRecipe, Component, Key, Problem, Registry, Vectors};
+use crate::{Component, Key, Problem, Registry, Vectors};
 
 pub(super) fn register(registry: &mut Registry) {
     let mut line = Component::new(
@@ -47,28 +46,19 @@ pub(super) fn register(registry: &mut Registry) {
     });
 
     const ONE_LOSS: &str = "regret Õ(√T) for one fixed convex loss with noise, with more cautious constants than these";
-    let summary = "Gaussian Newton steps (Lattimore and György 2023), kept in the set by the Minkowski extension.";
+    let summary =
+        "Gaussian Newton steps (Lattimore and György 2023). It can leave the set for good.";
     let mut second_order = Component::new("second-order", summary).guarantee(ONE_LOSS);
     let (keys, subtracted) = (gaussian_keys(&mut second_order, "1/d"), baseline(&mut second_order));
-    let help = "whether to run it bare, as published; it can then leave the set for good, and beat every point inside";
-    let unconstrained = second_order.parameter("unconstrained", false, help);
     registry.add_learner(second_order, move |problem: &Problem<'_, Vectors>, arguments| {
         let [probe, blend, step] = keys.each_ref().map(|key| arguments.get(key));
-        let bare = SecondOrderRecipe {
+        Ok(SecondOrderRecipe {
             problem: problem.convex()?,
             probe,
             blend,
             step,
             baseline: subtracted(arguments)?,
-        };
-        if arguments.get(&unconstrained) {
-            return Ok(AnyRecipe::new(bare));
-        }
-        let set = problem.set.convex()?.clone();
-        Ok(AnyRecipe::new(MinkowskiRecipe {
-            lipschitz: problem.lipschitz,
-            ..MinkowskiRecipe::new(bare, set)
-        }))
+        })
     });
 
     let summary = "The online Newton method (Fokkema et al. 2024), without restarts. It probes outside the set.";

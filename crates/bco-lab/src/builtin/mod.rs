@@ -6,8 +6,10 @@ mod controls;
 mod convex_learners;
 mod data;
 mod difficulty;
+mod experts;
 mod general_learners;
 mod memories;
+mod phases;
 mod predictors;
 mod reductions;
 mod regrets;
@@ -21,18 +23,22 @@ use bco_core::{Baseline, Result};
 
 use crate::{Arguments, Component, Key, Registry};
 
+const SWITCHES: &str = "s: how often the sequences that it is tuned against may switch";
+
 pub(crate) fn register(registry: &mut Registry) {
     sets::register(registry);
     memories::register(registry);
     data::register(registry);
     vector_adversaries::register(registry);
     arm_adversaries::register(registry);
+    phases::register(registry);
     traps::register(registry);
     wrappers::register(registry);
     convex_learners::register(registry);
     general_learners::register(registry);
     structured_learners::register(registry);
     arm_learners::register(registry);
+    experts::register(registry);
     predictors::register(registry);
     controls::register(registry);
     reductions::register(registry);

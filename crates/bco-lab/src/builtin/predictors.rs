@@ -2,6 +2,7 @@
 
 use bco_core::set::AnySet;
 use bco_core::{Error, Result};
+use bco_game::Informed;
 use bco_learners::{
     BanditPredictorRecipe, FrankWolfeRecipe, InterceptSearchRecipe, LinearModels,
     NewtonPredictorRecipe,
@@ -92,7 +93,10 @@ fn add_newton(registry: &mut Registry) {
             models: models(problem, arguments)?,
             joint: arguments.get(&joint),
         };
-        Ok(FullInformation { footprint: recipe.footprint()?, build: move || recipe.build() })
+        Ok(FullInformation {
+            footprint: recipe.footprint()?,
+            build: move |_| recipe.build().map(Informed::new),
+        })
     });
 }
 

@@ -62,18 +62,25 @@ fn for_any_decision<S: Space>(registry: &mut Registry) {
     let known = batching.parameter(
         "known",
         true,
-        "whether the learner uses the window, to size the batch and drop its first losses",
+        "whether the learner uses the window and any switching price, to size the batch and drop its first losses",
     );
     let span = window(&mut batching);
-    let size =
-        batching.optional("size", "from the base's regret bound", "τ: the rounds in a batch");
+    let size = batching.optional(
+        "size",
+        "from the base's regret bound and any switching price",
+        "τ: the rounds in a batch",
+    );
     registry.add_reduction(batching, move |base, problem: &Problem<'_, S>, arguments| {
         let known = arguments.get(&known);
+        let (base, price, memory) = match base.uncharged.as_deref().filter(|_| known) {
+            Some(free) => (free.recipe.clone(), free.price, free.memory.clone()),
+            None => (base, 0.0, problem.memory.clone()),
+        };
         // A window that the learner does not use only enters the bound, which is then vacuous.
-        let window = problem
+        let window = Problem { memory, ..*problem }
             .window(arguments.get(&span))
             .or_else(|error| if known { Err(error) } else { Ok(bco_core::check::WINDOW_LIMIT) })?;
-        Ok(BatchingRecipe { base, window, known, size: arguments.get(&size) })
+        Ok(BatchingRecipe { base, window, known, size: arguments.get(&size), price })
     });
 
     let mut switching = Component::new("random-switching", "Holds each decision until a coin succeeds: the reduction of Cha's Algorithm 2.")

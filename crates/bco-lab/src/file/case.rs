@@ -4,30 +4,27 @@ use std::sync::Arc;
 
 use bco_adversaries::Adversary;
 use bco_core::{Error, Recipe};
-use bco_game::{Checkpoints, Observer, Outcome, Seeds, Stopped, Trial, TrialError, runs_at_once};
+use bco_game::{Checkpoints, Seeds, Stopped, Trial, TrialError, runs_at_once};
 use bco_memory::Memory;
 
-use super::part::blame;
+use super::outside::OutsideCount;
+use super::part::{Part, blame};
+use super::relay::{Listener, Relay};
 use super::series::Series;
 use super::size::Footprint;
 use crate::error::Mistake;
 use crate::outline::Bound;
 use crate::registry::{
-    AnyAdversary, AnyComparator, AnyRecipe, Contest, Data, Entrant, Problem, Setting, Space,
+    AnyAdversary, AnyComparator, AnyRecipe, BuildReduction, Contest, Data, Entrant, Problem,
+    Setting, Space, Uncharged,
 };
+use crate::results::Record;
 
 /// The most coordinates, arms or elements of a decision. A run keeps several decisions on each thread.
 const SIZE_LIMIT: usize = 20_000_000;
 
 /// A learner with larger tables is not built just to be checked.
 const TRIED_BYTES: usize = 1 << 20;
-
-/// Hears what happens in a trial, whatever the type of its decisions.
-pub(crate) trait Listener {
-    fn wants_rounds(&self) -> bool;
-    fn round(&mut self, decision: &[f64], loss: f64);
-    fn progress(&mut self, rounds: u64);
-}
 
 /// A series, whatever the type of its decisions.
 pub(crate) trait Case: Send + Sync {
@@ -43,7 +40,7 @@ pub(crate) trait Case: Send + Sync {
         checkpoints: &Checkpoints,
         seeds: Seeds,
         listener: &mut dyn Listener,
-    ) -> Result<Result<Outcome, Stopped>, Mistake>;
+    ) -> Result<Record, Mistake>;
 }
 
 pub(crate) struct Built<S: Space> {
@@ -51,6 +48,7 @@ pub(crate) struct Built<S: Space> {
     set: S,
     memory: Memory,
     data: Option<Arc<Data>>,
+    counts_outside: bool,
 }
 
 /// The two sides of one draw, and what the learner is compared with.
@@ -71,11 +69,27 @@ impl<S: Space> Built<S> {
             .as_ref()
             .map(|part| part.make(|build, arguments| build(arguments)))
             .transpose()?;
-        Ok(Self { series, set, memory: memory.unwrap_or_else(Memory::none), data })
+        Ok(Self {
+            series,
+            set,
+            memory: memory.unwrap_or_else(Memory::none),
+            data,
+            counts_outside: false,
+        })
     }
 
     pub fn decision_size(&self) -> usize {
         if S::WORDS == bco_core::Arms::WORDS { 1 } else { self.set.size() }
+    }
+
+    /// Has each run count its plays outside the set, if the learner may make any, and says whether it may.
+    pub fn count_plays_outside(&mut self, horizon: u64, seeds: Seeds) -> Result<bool, Mistake> {
+        self.counts_outside = self.series.is_unconstrained && {
+            let adversary = self.adversary(horizon, seeds)?;
+            let base = self.base(&self.problem(&adversary, horizon), &adversary)?;
+            base.recipe().is_some_and(|recipe| recipe.probes_outside())
+        };
+        Ok(self.counts_outside)
     }
 
     fn adversary(&self, horizon: u64, seeds: Seeds) -> Result<AnyAdversary<S::Decision>, Mistake> {
@@ -116,35 +130,67 @@ impl<S: Space> Built<S> {
     }
 
     /// The file's memory, unless the adversary's losses reach further back than that.
-    fn memory_for_learner(&self, adversary: &AnyAdversary<S::Decision>) -> Option<Memory> {
-        match (self.memory.span(), adversary.window()) {
+    fn memory_for_learner(&self, window: Option<usize>) -> Option<Memory> {
+        match (self.memory.span(), window) {
             (Some(span), Some(window)) if window > span => Memory::window(window).ok(),
             (_, None) if self.series.memory.is_none() => None,
             _ => Some(self.memory.clone()),
         }
     }
 
-    fn draw(&self, horizon: u64, seeds: Seeds) -> Result<Draw<S::Decision>, Mistake> {
-        let adversary = self.adversary(horizon, seeds)?;
-        let (losses, lipschitz) = (adversary.loss_range(), adversary.lipschitz());
-        let problem = Problem {
+    fn problem(&self, adversary: &AnyAdversary<S::Decision>, horizon: u64) -> Problem<'_, S> {
+        Problem {
             set: &self.set,
             horizon,
-            losses,
-            lipschitz,
-            memory: self.memory_for_learner(&adversary),
-        };
-        let mut entrant =
-            self.series.learner.make(|build, arguments| build(&problem, &adversary, arguments))?;
-        for reduction in &self.series.reductions {
-            let wrapped: AnyRecipe<_> = reduction.make(|build, arguments| {
-                let base = entrant
-                    .recipe()
-                    .ok_or_else(|| Error::refused("a reduction can wrap only a bandit learner"))?;
-                build(base, &problem, arguments)
-            })?;
-            entrant = Box::new(wrapped);
+            losses: adversary.loss_range(),
+            lipschitz: adversary.lipschitz(),
+            memory: self.memory_for_learner(adversary.window()),
         }
+    }
+
+    fn base(
+        &self,
+        problem: &Problem<'_, S>,
+        adversary: &AnyAdversary<S::Decision>,
+    ) -> Result<Box<dyn Entrant<S::Decision>>, Mistake> {
+        self.series.learner.make(|build, arguments| build(problem, adversary, arguments))
+    }
+
+    /// The learner under its reductions. Each is also offered what lies below it as made for the game
+    /// without its switching price.
+    fn entrant(
+        &self,
+        problem: &Problem<'_, S>,
+        adversary: &AnyAdversary<S::Decision>,
+    ) -> Result<Box<dyn Entrant<S::Decision>>, Mistake> {
+        let mut entrant = self.base(problem, adversary)?;
+        let mut free = adversary.switching_charge().and_then(|charge| {
+            let memory = self.memory_for_learner(charge.window);
+            let problem = Problem { losses: charge.losses, memory, ..*problem };
+            Some((self.base(&problem, adversary).ok()?.recipe()?, problem, charge.price))
+        });
+        let leaves = entrant.recipe().is_some_and(|recipe| recipe.probes_outside());
+        let confinement = self.series.confinement.as_ref().filter(|_| leaves);
+        for reduction in confinement.into_iter().chain(&self.series.reductions) {
+            let base = entrant.recipe().map(|mut base| {
+                base.uncharged = free.as_ref().map(|(recipe, problem, price)| {
+                    let (recipe, memory) = (recipe.clone(), problem.memory.clone());
+                    Arc::new(Uncharged { recipe, price: *price, memory })
+                });
+                base
+            });
+            entrant = Box::new(wrap(reduction, base, problem)?);
+            free = free.and_then(|(recipe, problem, price)| {
+                Some((wrap(reduction, Some(recipe), &problem).ok()?, problem, price))
+            });
+        }
+        Ok(entrant)
+    }
+
+    fn draw(&self, horizon: u64, seeds: Seeds) -> Result<Draw<S::Decision>, Mistake> {
+        let adversary = self.adversary(horizon, seeds)?;
+        let problem = self.problem(&adversary, horizon);
+        let entrant = self.entrant(&problem, &adversary)?;
         let regrets = self
             .series
             .regrets
@@ -157,6 +203,18 @@ impl<S: Space> Built<S> {
         let reductions = self.series.reductions.iter().map(|part| &part.setup);
         blame([&self.series.learner.setup].into_iter().chain(reductions), error)
     }
+}
+
+fn wrap<S: Space>(
+    reduction: &Part<BuildReduction<S>>,
+    base: Option<AnyRecipe<S::Decision>>,
+    problem: &Problem<'_, S>,
+) -> Result<AnyRecipe<S::Decision>, Mistake> {
+    reduction.make(|build, arguments| {
+        let base =
+            base.ok_or_else(|| Error::refused("a reduction can wrap only a bandit learner"))?;
+        build(base, problem, arguments)
+    })
 }
 
 impl<S: Space> Case for Built<S> {
@@ -198,7 +256,10 @@ impl<S: Space> Case for Built<S> {
                 ))
             })?;
             // Every proof here is for a finite window, which an unbounded memory only approaches.
-            let bound = recipe.regret_bound(horizon).provided(adversary.window().is_some());
+            let is_covered = adversary.window().is_some_and(|window| {
+                recipe.assumed_window().is_none_or(|assumed| window <= assumed)
+            });
+            let bound = recipe.regret_bound(horizon).provided(is_covered);
             Ok(Bound::new(bound, recipe.loss_range(), horizon))
         };
         let bounds: Vec<Bound> =
@@ -212,49 +273,25 @@ impl<S: Space> Case for Built<S> {
         checkpoints: &Checkpoints,
         seeds: Seeds,
         listener: &mut dyn Listener,
-    ) -> Result<Result<Outcome, Stopped>, Mistake> {
+    ) -> Result<Record, Mistake> {
         let horizon = checkpoints.horizon();
         let Draw { adversary, entrant, mut comparators } = self.draw(horizon, seeds)?;
         let trial = Trial { adversary: &adversary, checkpoints, repeats: self.series.repeats };
-        let observer =
-            &mut Relay::<S> { listener, decision: Vec::new(), space: std::marker::PhantomData };
-        match entrant.compete(Contest {
+        let outside = self.counts_outside.then(|| OutsideCount::new(&self.set, checkpoints));
+        let observer = &mut Relay::new(listener, outside);
+        let result = match entrant.compete(Contest {
             trial,
             horizon,
             seeds,
             comparators: &mut comparators,
             observer,
         }) {
-            Ok(outcome) => Ok(Ok(outcome)),
-            Err(TrialError::Stopped(stopped)) => Ok(Err(stopped)),
-            Err(TrialError::Refused(error)) => Err(self.blame_learner(&error)),
-        }
-    }
-}
-
-struct Relay<'a, S> {
-    listener: &'a mut dyn Listener,
-    decision: Vec<f64>,
-    space: std::marker::PhantomData<S>,
-}
-
-impl<S: Space> Observer<AnyAdversary<S::Decision>> for Relay<'_, S> {
-    fn is_watching(&self) -> bool {
-        self.listener.wants_rounds()
-    }
-
-    fn before_round(&mut self, _: &AnyAdversary<S::Decision>, decision: &S::Decision) {
-        if self.is_watching() {
-            self.decision.clear();
-            S::write(decision, &mut self.decision);
-        }
-    }
-
-    fn after_round(&mut self, loss: f64) {
-        self.listener.round(&self.decision, loss);
-    }
-
-    fn progress(&mut self, rounds: u64) {
-        self.listener.progress(rounds);
+            Ok(outcome) => Ok(outcome),
+            Err(TrialError::Stopped(stopped)) => Err(stopped),
+            Err(TrialError::Refused(error)) => return Err(self.blame_learner(&error)),
+        };
+        let shares =
+            observer.outside.as_ref().map(|count| count.shares(checkpoints, self.series.repeats));
+        Ok(Record::new(result, checkpoints.rounds(), shares))
     }
 }

@@ -66,6 +66,9 @@ pub(crate) struct SeriesKeys {
     pub label: Key<Option<String>>,
     pub panel: Key<Option<String>>,
     pub bound: Key<bool>,
+    pub unconstrained: Key<bool>,
+    pub tuning_seeds: Key<Option<u64>>,
+    pub chosen: Key<Option<String>>,
 }
 
 /// The key that is apart from the other [`SeriesKeys`], since a list of its values is one series.
@@ -109,6 +112,21 @@ impl SeriesKeys {
                 "bound",
                 false,
                 "whether to show the regret bound; say so only if its assumptions hold",
+            ),
+            unconstrained: component.parameter(
+                "unconstrained",
+                false,
+                "whether a learner that probes outside the set may play there, rather than under minkowski",
+            ),
+            tuning_seeds: component.optional(
+                "tuning_seeds",
+                "none",
+                "keep only the best of the learner's swept values, chosen on this many other draws",
+            ),
+            chosen: component.optional(
+                "chosen",
+                "none",
+                "how the values in a resolved file were chosen, for the record",
             ),
             component,
         }

@@ -3,8 +3,11 @@
 mod case;
 mod claims;
 mod keys;
+mod outside;
 mod part;
+mod plan;
 mod planner;
+mod relay;
 mod series;
 mod size;
 mod table;
@@ -19,8 +22,9 @@ use crate::error::{InFile, Mistake, Span};
 use crate::output::{Output, OutputFolder};
 use crate::registry::Component;
 use crate::{DataFolder, Error, Registry, Result, checksum};
-pub(crate) use case::Listener;
-use planner::Plan;
+use plan::Design;
+pub(crate) use plan::Plan;
+pub(crate) use relay::Listener;
 pub(crate) use size::Footprint;
 pub use size::Size;
 
@@ -29,7 +33,10 @@ const NAME_LIMIT: usize = 300;
 
 /// An experiment file that has passed every check, ready to [`run`](Self::run).
 pub struct Experiment {
-    pub(crate) plan: Plan,
+    pub(crate) design: Design,
+    /// What it runs if nothing is tuned, or if each series' first candidate wins.
+    plan: Plan,
+    size: Size,
     file: String,
     text: String,
 }
@@ -73,13 +80,13 @@ impl Experiment {
                 "{file}: an experiment file may have at most {FILE_LIMIT} bytes"
             )));
         }
-        let plan = DeTable::parse(&text)
+        let (design, size) = DeTable::parse(&text)
             .map_err(|error| Mistake::new(&error.span().unwrap_or(0..0), error.message()))
             .and_then(|root| {
                 planner::plan(name, &table::Table::root(root.get_ref(), folder), registry, data)
             })
             .map_err(|mistake| mistake.in_text(&file, &text))?;
-        Ok(Self { plan, file, text })
+        Ok(Self { plan: design.settle::<f64>([]), design, size, file, text })
     }
 
     /// Its name in the outputs, which ends in `-synthetic` if a stand-in replaces a data set.
@@ -94,7 +101,7 @@ impl Experiment {
 
     /// How large it is.
     pub fn size(&self) -> Size {
-        self.plan.size
+        self.size
     }
 
     /// Refuses an output folder in which the report on this experiment would replace a file
@@ -113,6 +120,10 @@ impl Experiment {
         Output::of_report([self.name()])
             .filter(|output| !(is_current && matches!(output, Output::Resolved(_))))
             .try_for_each(|output| folder.check(&output))
+    }
+
+    pub(crate) fn saves_rounds(&self) -> bool {
+        self.plan.outline.save_rounds
     }
 
     pub(crate) fn locate(&self, mistake: Mistake) -> Error {

@@ -10,21 +10,14 @@ use toml::Value;
 use super::case::{Built, Case};
 use super::keys::{ExperimentKeys, SHARED_TABLES, SeriesKeys};
 use super::part::{Part, not_found};
-use super::series::{Scope, Series};
+use super::plan::{Candidate, Design, Grid};
+use super::series::{Point, Scope, Series};
 use super::size::{Footprint, Size};
 use super::table::Table;
 use super::{claims, file_name, plain_text};
 use crate::error::{Mistake, Span};
-use crate::outline::{MEAN_LOSS, Outline, SeriesOutline};
+use crate::outline::{MEAN_LOSS, Outline, SHARE_OUTSIDE, SeriesOutline};
 use crate::registry::{Arguments, BuildData, Data, DataFolder, Registry, Role, Space, Vectors};
-
-pub(crate) struct Plan {
-    pub outline: Outline,
-    pub cases: Vec<Box<dyn Case>>,
-    /// For each series, the memory of its largest run.
-    pub footprints: Vec<Footprint>,
-    pub size: Size,
-}
 
 struct Planner<'a> {
     registry: &'a Registry,
@@ -34,10 +27,7 @@ struct Planner<'a> {
     has_one_learner: bool,
     loaded: Vec<(toml::Table, Arc<Data>)>,
     labels: HashSet<String>,
-    series: Vec<SeriesOutline>,
-    cases: Vec<Box<dyn Case>>,
-    footprints: Vec<Footprint>,
-    resolved: Vec<toml::Table>,
+    grids: Vec<Grid>,
     size: Size,
 }
 
@@ -46,7 +36,7 @@ pub(crate) fn plan(
     root: &Table<'_>,
     registry: &Registry,
     folder: &DataFolder,
-) -> Result<Plan, Mistake> {
+) -> Result<(Design, Size), Mistake> {
     let keys = ExperimentKeys::new();
     let others = SHARED_TABLES.into_iter().chain(["horizon", "learner", "claim"]);
     root.allow(
@@ -66,22 +56,10 @@ pub(crate) fn plan(
         Mistake::new(&root.span, "the experiment has no [[learner]]; `bco new` writes a starter")
     })?;
 
-    let (loaded, labels, series, cases, footprints, resolved, size) = Default::default();
+    let (loaded, labels, grids, size) = Default::default();
     let has_one_learner = learners.len() == 1;
-    let mut planner = Planner {
-        registry,
-        folder,
-        keys,
-        arguments,
-        has_one_learner,
-        loaded,
-        labels,
-        series,
-        cases,
-        footprints,
-        resolved,
-        size,
-    };
+    let mut planner =
+        Planner { registry, folder, keys, arguments, has_one_learner, loaded, labels, grids, size };
     for learner in &learners {
         planner.add(&Scope { root, learner })?;
     }
@@ -102,18 +80,51 @@ impl Planner<'_> {
 
     fn add_sweep<S: Space>(&mut self, scope: &Scope<'_>) -> Result<(), Mistake> {
         let mut sweep = Series::<S>::read(scope, self.registry)?;
-        let (points, span) = (sweep.sweep_size(), &scope.learner.span);
-        self.size.check_sweep(points).map_err(|message| Mistake::new(span, message))?;
-        for point in 0..points as usize {
-            let (mut series, problem) = sweep.at(point);
-            // One learner is compared across problems; several are compared on each problem.
-            series.panel.get_or_insert(if self.has_one_learner { String::new() } else { problem });
-            self.add_series(series, span)?;
+        let ((series, count), span) = (sweep.sweep_size(), &scope.learner.span);
+        self.size.check_sweep(series * count).map_err(|message| Mistake::new(span, message))?;
+        let (series, count) = (series as usize, count as usize);
+        for first in 0..series {
+            let candidates = (0..count).map(|index| {
+                self.candidate(sweep.at(index * series + first), (index, count), span)
+            });
+            let candidates = candidates.collect::<Result<_, _>>()?;
+            self.add_grid(
+                Grid { candidates, tuning_seeds: sweep.tuning_seeds.unwrap_or(0) },
+                span,
+            )?;
         }
         Ok(())
     }
 
-    fn add_series<S: Space>(&mut self, mut series: Series<S>, span: &Span) -> Result<(), Mistake> {
+    fn add_grid(&mut self, grid: Grid, span: &Span) -> Result<(), Mistake> {
+        let label = &grid.candidates[0].outline.label;
+        if label.trim().is_empty() || !self.labels.insert(label.clone()) {
+            return Err(Mistake::new(
+                span,
+                format!("each series needs a `label` of its own, but this one is `{label}`"),
+            ));
+        }
+        self.grids.push(grid);
+        Ok(())
+    }
+
+    /// Counts and checks one of `count` candidates for a series.
+    fn candidate<S: Space>(
+        &mut self,
+        Point { mut series, problem, tuned, at_ends }: Point<S>,
+        (index, count): (usize, usize),
+        span: &Span,
+    ) -> Result<Candidate, Mistake> {
+        // One learner is compared across problems; several are compared on each problem.
+        series.panel.get_or_insert(if self.has_one_learner { String::new() } else { problem });
+        let tuning_seeds = series.tuning_seeds.filter(|_| count > 1);
+        if let Some(seeds) = tuning_seeds {
+            let mut chosen = format!("{tuned}, the best of {count} on {seeds} other draws");
+            if !at_ends.is_empty() {
+                chosen += &format!(" (at an end of the list for {})", at_ends.join(" and "));
+            }
+            series.chosen = Some(chosen);
+        }
         let data = series.data.as_ref().map(|part| self.load(part)).transpose()?;
         if series.horizons.is_empty() {
             let data = data.as_ref().ok_or_else(|| {
@@ -121,38 +132,42 @@ impl Planner<'_> {
             })?;
             series.horizons.push(data.examples.labels().len() as u64);
         }
-        let mut outline = self.outline(&series, span)?;
-        self.resolved.push(series.resolved());
-        let shows_bound = series.shows_bound;
-        let case = Built::new(series, data)?;
+        let mut outline = Self::outline(&series, span)?;
+        let (resolved, shows_bound) = (series.resolved(), series.shows_bound);
+        let mut case = Built::new(series, data)?;
 
-        let points = if outline.has_rate() {
-            1
-        } else {
-            self.arguments.get(&self.keys.checkpoints).min(outline.horizons[0] as usize)
-        };
-        let saves_rounds = self.arguments.get(&self.keys.save_rounds);
-        self.size
-            .add(&outline, points, case.decision_size(), saves_rounds)
-            .map_err(|message| Mistake::new(span, message))?;
+        let too_large = |message| Mistake::new(span, message);
+        if let Some(seeds) = tuning_seeds {
+            self.size
+                .add(&outline.tried_on(seeds), 1, case.decision_size(), false)
+                .map_err(too_large)?;
+        }
+        // Only one of them is scored.
+        if index == 0 {
+            let points = if outline.has_rate() {
+                1
+            } else {
+                self.arguments.get(&self.keys.checkpoints).min(outline.horizons[0] as usize)
+            };
+            let saves_rounds = self.arguments.get(&self.keys.save_rounds);
+            self.size
+                .add(&outline, points, case.decision_size(), saves_rounds)
+                .map_err(too_large)?;
+        }
         let seed = self.arguments.get(&self.keys.seed);
         let mut footprint = Footprint::default();
         for &horizon in &outline.horizons {
             footprint = footprint.max(case.check(horizon, Seeds::new(seed, 0))?);
             outline.bounds.extend(shows_bound.then(|| case.bound(horizon, seed)).transpose()?);
         }
+        if case.count_plays_outside(outline.horizons[0], Seeds::new(seed, 0))? {
+            outline.metrics.push(SHARE_OUTSIDE.to_owned());
+        }
         self.size.run_bytes = self.size.run_bytes.max(footprint.estimate as f64);
-        self.footprints.push(footprint);
-        self.series.push(outline);
-        self.cases.push(Box::new(case));
-        Ok(())
+        Ok(Candidate { outline, case: Arc::new(case), footprint, resolved })
     }
 
-    fn outline<S: Space>(
-        &mut self,
-        series: &Series<S>,
-        span: &Span,
-    ) -> Result<SeriesOutline, Mistake> {
+    fn outline<S: Space>(series: &Series<S>, span: &Span) -> Result<SeriesOutline, Mistake> {
         const MOST_HORIZONS: usize = 100;
         check::count("the number of horizons", series.horizons.len(), 1, MOST_HORIZONS)
             .and_then(|_| {
@@ -160,12 +175,6 @@ impl Planner<'_> {
             })
             .map_err(|error| Mistake::new(&series.horizon_span, error))?;
         let label = plain_text("label", series.label.clone(), span)?;
-        if label.trim().is_empty() || !self.labels.insert(label.clone()) {
-            return Err(Mistake::new(
-                span,
-                format!("each series needs a `label` of its own, but this one is `{label}`"),
-            ));
-        }
         let mut metrics = Vec::new();
         for regret in &series.regrets {
             let metric = format!("{}_regret", regret.setup.component.name.replace('-', "_"));
@@ -202,8 +211,9 @@ impl Planner<'_> {
         Ok(data)
     }
 
-    fn finish(self, name: &str, root: &Table<'_>) -> Result<Plan, Mistake> {
-        let Self { keys, arguments, series, loaded, .. } = &self;
+    fn finish(self, name: &str, root: &Table<'_>) -> Result<(Design, Size), Mistake> {
+        let Self { keys, arguments, grids, loaded, .. } = &self;
+        let series: Vec<_> = grids.iter().map(|grid| grid.candidates[0].outline.clone()).collect();
         let name = &file_name(
             arguments.get(&keys.name).unwrap_or(name.to_owned()),
             &root.span_of("name"),
@@ -218,7 +228,7 @@ impl Planner<'_> {
         let mut origins: Vec<String> = loaded.iter().map(|(_, data)| data.origin.clone()).collect();
         origins.sort_unstable();
         origins.dedup();
-        let (claims, claim_tables) = claims::read(root, series)?;
+        let (claims, claim_tables) = claims::read(root, &series)?;
 
         let stated = [("version", env!("CARGO_PKG_VERSION")), ("name", name), ("title", &title)];
         let mut resolved =
@@ -226,7 +236,7 @@ impl Planner<'_> {
         resolved.extend(
             keys.component.written(arguments).into_iter().filter(|(key, _)| key != "version"),
         );
-        resolved.insert("learner".to_owned(), self.resolved.clone().into());
+        resolved.insert("learner".to_owned(), Value::Array(Vec::new()));
         resolved.extend(
             (!claim_tables.is_empty()).then(|| ("claim".to_owned(), Value::from(claim_tables))),
         );
@@ -235,7 +245,7 @@ impl Planner<'_> {
             .map(|(_, data)| format!("# The examples have the checksum {:08x}.\n", checksum(data)))
             .collect();
 
-        let mut outline = Outline {
+        let frame = Outline {
             name: if is_synthetic { format!("{name}-synthetic") } else { name.to_owned() },
             title: if is_synthetic { format!("{title} (synthetic stand-in)") } else { title },
             description: arguments.get(&keys.description).unwrap_or_default(),
@@ -246,17 +256,11 @@ impl Planner<'_> {
             log_y: arguments.get(&keys.log_y).unwrap_or(has_rates),
             save_rounds: arguments.get(&keys.save_rounds),
             claims,
-            resolved: format!("{checksums}{resolved}"),
+            resolved: checksums.clone(),
             identity: checksums,
-            series: self.series,
+            series: Vec::new(),
         };
-        let Outline { seed, checkpoints, log_x, save_rounds, .. } = outline;
-        outline.identity += &format!("{seed} {checkpoints} {log_x} {save_rounds}\n");
-        for mut table in self.resolved {
-            table.retain(|key, _| !["label", "panel", "bound"].contains(&key));
-            outline.identity += &table.to_string();
-        }
-        Ok(Plan { outline, cases: self.cases, footprints: self.footprints, size: self.size })
+        Ok((Design { frame, resolved, grids: self.grids }, self.size))
     }
 }
 

@@ -20,6 +20,11 @@ pub(crate) struct Series<S: Space> {
     pub seeds: u64,
     pub repeats: u64,
     pub shows_bound: bool,
+    pub is_unconstrained: bool,
+    pub tuning_seeds: Option<u64>,
+    pub chosen: Option<String>,
+    /// The reduction that keeps a learner in the set, unless the file lists it or does without.
+    pub confinement: Option<Part<BuildReduction<S>>>,
     pub learner: Part<BuildLearner<S>>,
     pub reductions: Vec<Part<BuildReduction<S>>>,
     pub regrets: Vec<Part<BuildRegret<S>>>,
@@ -28,6 +33,29 @@ pub(crate) struct Series<S: Space> {
     pub memory: Option<Part<BuildMemory>>,
     pub adversary: Part<BuildAdversary<S>>,
     pub wrappers: Vec<Part<BuildWrapper<S>>>,
+}
+
+/// The name of the reduction that keeps plays in the set.
+const CONFINEMENT: &str = "minkowski";
+
+/// What a component is part of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Learner,
+    Regret,
+    Problem,
+}
+
+/// One point of a sweep.
+pub(crate) struct Point<S: Space> {
+    /// Its label ends in the swept values, but for those that are tuned.
+    pub series: Series<S>,
+    /// The swept values that belong to the problem.
+    pub problem: String,
+    /// The swept values that are tuned.
+    pub tuned: String,
+    /// The tuned parameters that are at an end of their lists of three or more numbers.
+    pub at_ends: Vec<&'static str>,
 }
 
 /// A `[[learner]]` table over the top of its file.
@@ -143,7 +171,17 @@ impl<S: Space> Series<S> {
                 Vec::from_iter(Part::with_defaults(&shelf.regrets, "policy", &learner.setup.span))
             }
         };
+        let is_unconstrained = arguments.get(&keys.unconstrained);
+        let is_confined = reductions.iter().any(|part| part.setup.component.name == CONFINEMENT);
+        let tuning_seeds = arguments.get(&keys.tuning_seeds);
         Ok(Self {
+            is_unconstrained: is_unconstrained && !is_confined,
+            confinement: Part::with_defaults(&shelf.reductions, CONFINEMENT, &learner.setup.span)
+                .filter(|_| !is_unconstrained && !is_confined),
+            tuning_seeds: tuning_seeds
+                .map(|count| at_least_one("tuning_seeds", count))
+                .transpose()?,
+            chosen: arguments.get(&keys.chosen),
             label: arguments.get(&keys.label).unwrap_or(default_label),
             panel: arguments.get(&keys.panel),
             horizons: rounds,
@@ -167,60 +205,65 @@ impl<S: Space> Series<S> {
         })
     }
 
-    /// Every component, and whether it belongs to the problem rather than the learner.
-    fn setups(&mut self) -> Vec<(&mut Setup, bool)> {
-        let mut setups = vec![(&mut self.learner.setup, false)];
-        setups.extend(self.reductions.iter_mut().map(|part| (&mut part.setup, false)));
-        setups.extend(self.regrets.iter_mut().map(|part| (&mut part.setup, false)));
-        setups.extend(self.data.iter_mut().map(|part| (&mut part.setup, true)));
-        setups.push((&mut self.set.setup, true));
-        setups.extend(self.memory.iter_mut().map(|part| (&mut part.setup, true)));
-        setups.push((&mut self.adversary.setup, true));
-        setups.extend(self.wrappers.iter_mut().map(|part| (&mut part.setup, true)));
+    /// Every component, the learner's first.
+    fn setups(&mut self) -> Vec<(&mut Setup, Side)> {
+        let mut setups = vec![(&mut self.learner.setup, Side::Learner)];
+        setups.extend(self.reductions.iter_mut().map(|part| (&mut part.setup, Side::Learner)));
+        setups.extend(self.regrets.iter_mut().map(|part| (&mut part.setup, Side::Regret)));
+        setups.extend(self.data.iter_mut().map(|part| (&mut part.setup, Side::Problem)));
+        setups.push((&mut self.set.setup, Side::Problem));
+        setups.extend(self.memory.iter_mut().map(|part| (&mut part.setup, Side::Problem)));
+        setups.push((&mut self.adversary.setup, Side::Problem));
+        setups.extend(self.wrappers.iter_mut().map(|part| (&mut part.setup, Side::Problem)));
         setups
     }
 
-    /// The number of points in the sweep.
-    pub fn sweep_size(&mut self) -> f64 {
-        let slots = self.setups().into_iter().flat_map(|(setup, _)| setup.slots.iter());
-        slots.map(|slot| slot.values.len().max(1) as f64).product()
+    /// The number of series in the sweep, and of the candidates that each is chosen from. Candidate c of
+    /// series s is the point c·series + s.
+    pub fn sweep_size(&mut self) -> (f64, f64) {
+        let (is_tuned, mut series, mut candidates) = (self.tuning_seeds.is_some(), 1.0, 1.0);
+        for (setup, side) in self.setups() {
+            let points: f64 =
+                setup.slots.iter().map(|slot| slot.values.len().max(1) as f64).product();
+            *if is_tuned && side == Side::Learner { &mut candidates } else { &mut series } *=
+                points;
+        }
+        (series, candidates)
     }
 
-    /// The series at one point of the sweep, with the swept values in its label, and those of them
-    /// that belong to the problem.
-    pub fn at(&self, mut point: usize) -> (Self, String) {
+    /// One point of the sweep.
+    pub fn at(&self, mut point: usize) -> Point<S> {
         let mut series = self.clone();
         let mut swept = Vec::new();
-        for (setup, of_problem) in series.setups().into_iter().rev() {
+        for (setup, side) in series.setups().into_iter().rev() {
             for (index, slot) in
                 setup.slots.iter().enumerate().rev().filter(|(_, slot)| slot.is_swept)
             {
-                let value = &slot.values[point % slot.values.len()];
-                point /= slot.values.len();
+                let (place, count) = (point % slot.values.len(), slot.values.len());
+                point /= count;
+                let (value, key) = (&slot.values[place], setup.component.parameters[index].name);
                 setup.arguments.0[index] = Some(value.clone());
-                swept.insert(
-                    0,
-                    (
-                        setup.component.name,
-                        setup.component.parameters[index].name,
-                        value.clone(),
-                        of_problem,
-                    ),
-                );
+                let is_at_end = count > 2 && !value.is_str() && (place == 0 || place + 1 == count);
+                swept.insert(0, (setup.component.name, key, value.clone(), side, is_at_end));
             }
         }
-        let mut problem = Vec::new();
-        for (component, key, value, of_problem) in &swept {
+        let (mut problem, mut tuned, mut at_ends) = (Vec::new(), Vec::new(), Vec::new());
+        for (component, key, value, side, is_at_end) in &swept {
             let is_shared = swept.iter().filter(|other| other.1 == *key).count() > 1;
             let owner = if is_shared { format!("{component}.") } else { String::new() };
             let word = format!(
                 "{owner}{key}={}",
                 value.as_str().map_or_else(|| value.to_string(), str::to_owned)
             );
-            series.label = format!("{} {word}", series.label);
-            problem.extend(of_problem.then_some(word));
+            if self.tuning_seeds.is_some() && *side == Side::Learner {
+                tuned.push(word);
+                at_ends.extend(is_at_end.then_some(*key));
+            } else {
+                series.label = format!("{} {word}", series.label);
+                problem.extend((*side == Side::Problem).then_some(word));
+            }
         }
-        (series, problem.join(" "))
+        Point { series, problem: problem.join(" "), tuned: tuned.join(" "), at_ends }
     }
 
     /// The `[[learner]]` table that gives this point alone, with nothing left to the top of the file.
@@ -238,6 +281,8 @@ impl<S: Space> Series<S> {
             ("seeds", Some(whole(self.seeds))),
             ("repeats", Some(whole(self.repeats))),
             ("bound", Some(self.shows_bound.into())),
+            ("unconstrained", self.is_unconstrained.then_some(true.into())),
+            ("chosen", self.chosen.as_deref().map(Value::from)),
             ("reductions", Some(list(&self.reductions))),
             ("regret", Some(list(&self.regrets))),
             ("data", self.data.as_ref().map(|part| part.setup.resolved().into())),

@@ -47,7 +47,7 @@ impl Footprint {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Size {
-    /// The number of series: each learner at each point of its sweep.
+    /// The number of series: each learner at each point of its sweep, and each that is chosen from those.
     pub series: f64,
     /// The number of runs, over all series, horizons, seeds and repeats.
     pub runs: f64,

@@ -20,10 +20,7 @@ pub(crate) use parquet_file::ParquetFile;
 /// A file of an output folder. Four belong to the experiment of the name that they hold.
 pub(crate) enum Output<'a> {
     Report,
-    Table {
-        name: &'a str,
-        header: &'a str,
-    },
+    Table(&'a str),
     Svg(&'a str),
     Png(&'a str),
     Curves(&'a str),
@@ -35,7 +32,7 @@ pub(crate) enum Output<'a> {
 impl<'a> Output<'a> {
     /// All that [`write_report`] writes for the experiments with these `names`.
     pub fn of_report(names: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Self> {
-        let tables = tables::FILES.map(|(name, header, _)| Self::Table { name, header });
+        let tables = tables::FILES.map(|(name, ..)| Self::Table(name));
         let own =
             |name| [Self::Resolved, Self::Svg, Self::Png, Self::Curves].map(|output| output(name));
         tables.into_iter().chain([Self::Report]).chain(names.into_iter().flat_map(own))
@@ -44,7 +41,7 @@ impl<'a> Output<'a> {
     fn name(&self) -> String {
         match self {
             Self::Report => "report.html".to_owned(),
-            Self::Table { name, .. } => (*name).to_owned(),
+            Self::Table(name) => (*name).to_owned(),
             Self::Svg(name) => format!("{name}.svg"),
             Self::Png(name) => format!("{name}.png"),
             Self::Curves(name) => format!("{name}.parquet"),

@@ -1,10 +1,12 @@
 //! What each panel of a plot shows, apart from how it is drawn.
 
+use std::collections::HashSet;
+
 use bco_report::{Axis, Panel, Point, Series, Style};
 
 use crate::Results;
-use crate::analysis::{self, EXPONENT, Estimate};
-use crate::outline::{MEAN_LOSS, SeriesOutline};
+use crate::analysis::{self, Estimate, Games, RAW_EXPONENT};
+use crate::outline::{SHARE_OUTSIDE, SeriesOutline};
 use crate::results::SeriesResults;
 
 /// Beyond these a plot cannot be read. The tables hold every series regardless.
@@ -21,16 +23,8 @@ pub(super) fn panels(results: &Results) -> Panels {
     for (title, members) in results.panels() {
         let mut metrics: Vec<&String> = Vec::new();
         for series in &members {
-            let plotted = series
-                .outline
-                .metrics
-                .iter()
-                .enumerate()
-                .filter(|&(index, metric)| index == 0 || metric != MEAN_LOSS);
-            let new: Vec<_> = plotted
-                .map(|(_, metric)| metric)
-                .filter(|metric| !metrics.contains(metric))
-                .collect();
+            let plotted = &series.outline.metrics[..series.outline.regrets().len().max(1)];
+            let new: Vec<_> = plotted.iter().filter(|metric| !metrics.contains(metric)).collect();
             metrics.extend(new);
         }
         for metric in metrics {
@@ -47,7 +41,14 @@ pub(super) fn panels(results: &Results) -> Panels {
         }
     }
     let omitted = panels.len().saturating_sub(PANEL_LIMIT);
-    let shown = panels.into_iter().take(PANEL_LIMIT).map(|(title, suffix, metric, members)| {
+    let games = Games::of(&results.outline);
+    let tuned: HashSet<&str> = results.chosen().into_iter().map(|(label, _)| label).collect();
+    let shown = panels.into_iter().take(PANEL_LIMIT).map(|(title, mut suffix, metric, members)| {
+        let unlike =
+            games.unlike_tables(members.iter().map(|(series, _)| series.outline.label.as_str()));
+        if !unlike.is_empty() {
+            suffix += &format!(" (series differ in {})", unlike.join(", "));
+        }
         let own_names: Vec<&str> =
             members.iter().map(|(series, _)| short_name(&series.outline.label, title)).collect();
         // Start again from the first colour when no name carries over, or the colours would run out.
@@ -61,11 +62,12 @@ pub(super) fn panels(results: &Results) -> Panels {
             if !names.contains(&name) {
                 names.push(name);
             }
+            let is_tuned = tuned.contains(series.outline.label.as_str());
             lines(
                 results,
                 series,
                 index,
-                name,
+                &format!("{name}{}", if is_tuned { ", tuned" } else { "" }),
                 names.iter().position(|&other| other == name).unwrap_or(0),
             )
         });
@@ -126,12 +128,12 @@ fn lines(
     if let ([bound], 0) = (outline.bounds.as_slice(), metric) {
         legend += &format!(" ({} {})", bound_name(outline), Estimate::exact(bound.value));
     }
-    if let Some(fit) = results.get(&outline.label, EXPONENT).filter(|_| metric == 0) {
+    if let Some(fit) = results.get(&outline.label, RAW_EXPONENT).filter(|_| metric == 0) {
         legend += &format!(": exponent {:.2}", fit.value);
         legend.extend(fit.margin().map(|margin| format!(" ± {margin:.2}")));
-        if outline.bounds.last().is_some_and(|bound| bound.log_power > 0.0) {
-            legend += " less logs";
-        }
+    }
+    if let Some(share) = results.get(&outline.label, SHARE_OUTSIDE) {
+        legend += &format!(" ({:.0}% outside)", 100.0 * share.value);
     }
     if let diverged @ 1.. = series.diverged().count() {
         legend += &format!(" ({diverged} of {} diverged)", series.records.len());
@@ -145,14 +147,14 @@ fn lines(
     let bounds = outline.horizons.iter().zip(&outline.bounds);
     let points: Vec<_> =
         bounds.clone().map(|(&horizon, bound)| Point::new(horizon as f64, bound.value)).collect();
-    if let Some(theory) = outline.bounds.last().filter(|_| metric == 0 && points.len() > 1) {
+    // The line's own slope, logarithms and all, like those of the measured lines beside it.
+    if let Some(slope) = analysis::bound_slope(outline).filter(|_| metric == 0) {
         let vacuous = bounds
             .rev()
             .find(|(_, bound)| bound.is_vacuous)
             .map(|(&horizon, _)| format!(", vacuous to T = {:.0e}", horizon as f64));
         let name = bound_name(outline);
-        let legend =
-            format!("{name}: exponent {:.2}{}", theory.exponent, vacuous.unwrap_or_default());
+        let legend = format!("{name}: exponent {slope:.2}{}", vacuous.unwrap_or_default());
         lines.push(Series { legend, look, style: Style::Reference, points });
     }
     lines

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use maud::{Markup, html};
 
@@ -12,7 +12,8 @@ pub(super) fn page(title: &str, experiments: &[Results], sections: &[Markup]) ->
     let body = html! {
         p.aside {
             "Made by bco " (env!("CARGO_PKG_VERSION")) ". Bands and ± are 95% intervals for the mean over draws of "
-            "the adversary. Lower is better. A verdict is undecided when its sides lie within those intervals."
+            "the adversary. Lower is better. A verdict is undecided when the interval of its sides' difference holds zero; "
+            "sides with equally many draws are paired by draw."
         }
         @if experiments.len() > 1 {
             nav { ol { @for (index, results) in experiments.iter().enumerate() {
@@ -43,6 +44,12 @@ pub(super) fn section(results: &Results, panels: &Panels, number: usize) -> Mark
         }
         h3 { "Final values" }
         (final_values(results))
+        @for sentence in results.unlike_games().iter().take(ROW_LIMIT) { p.aside { (sentence) "." } }
+        @let chosen = results.chosen();
+        @if !chosen.is_empty() {
+            h3 { "Tuned values" }
+            ul { @for (series, values) in chosen.iter().take(ROW_LIMIT) { li { code { (series) } ": " (values) } } }
+        }
     }
 }
 
@@ -85,6 +92,14 @@ fn heading(metric: &str) -> String {
 
 fn final_values(results: &Results) -> Markup {
     let (summary, comparisons) = (results.summary(), analysis::comparisons(results));
+    let has_logarithms: HashSet<&str> = (results.outline.series.iter())
+        .filter(|series| series.bounds.last().is_some_and(|bound| bound.log_power > 0.0))
+        .map(|series| series.label.as_str())
+        .collect();
+    // An exponent with logarithms divided out must not share its column with one that has none to divide.
+    let summary: Vec<_> = (summary.into_iter())
+        .filter(|row| row.metric != EXPONENT || has_logarithms.contains(row.series.as_str()))
+        .collect();
     let values: HashMap<_, _> = summary
         .iter()
         .map(|row| ((row.series.as_str(), row.metric.as_str()), row.estimate))
@@ -118,6 +133,7 @@ fn final_values(results: &Results) -> Markup {
                 @if !behind.is_empty() {
                     td { @if let Some(comparison) = behind.get(series.label.as_str()) {
                         span title={ "against " (comparison.best) } { (comparison.difference) }
+                        @if !comparison.unlike.is_empty() { " " span.aside title=(comparison.unlike) { "(on unlike terms)" } }
                     } }
                 }
                 td { @if let Some(horizon) = series.horizons.last() { (horizon) } }

@@ -28,7 +28,7 @@ pub(super) const FILES: [(&str, &str, Rows); 3] = [
     ("summary.csv", "experiment,series,metric,value,stderr", summary),
     (
         "comparisons.csv",
-        "experiment,series,against,metric,difference,stderr,low,high,draws",
+        "experiment,series,against,metric,difference,stderr,low,high,draws,games_differ",
         comparisons,
     ),
     ("runs.csv", "experiment,series,horizon,draw,metric,value,diverged,rounds_file", runs),
@@ -38,8 +38,8 @@ pub(super) fn draft_csv_files(
     experiments: &[Results],
     folder: &OutputFolder,
 ) -> Result<Vec<(Output<'static>, Draft)>> {
-    let draft = |(name, header, rows): (_, &'static str, Rows)| {
-        let output = Output::Table { name, header };
+    let draft = |(name, header, rows): (_, &str, Rows)| {
+        let output = Output::Table(name);
         let (mut file, path) = (Csv::from_writer(folder.draft(&output)?), folder.path(&output));
         file.write_record(header.split(',')).in_file(&path)?;
         experiments.iter().try_for_each(|results| rows(results, &mut file)).in_file(&path)?;
@@ -67,7 +67,14 @@ fn comparisons(results: &Results, file: &mut Csv) -> csv::Result<()> {
         let difference = comparison.difference;
         let interval = [-1.0, 1.0]
             .map(|side| difference.margin().map(|margin| difference.value + side * margin));
-        file.serialize((names, difference.value, difference.stderr, interval, difference.draws))
+        file.serialize((
+            names,
+            difference.value,
+            difference.stderr,
+            interval,
+            difference.draws,
+            text_cell(&comparison.unlike),
+        ))
     })
 }
 

@@ -10,6 +10,11 @@ use parquet::file::metadata::ParquetMetaDataReader;
 
 use super::Output;
 
+const HEADERS: [(&str, &str); 3] = [
+    ("summary.csv", "experiment,series,metric,value,stderr\n"),
+    ("comparisons.csv", "experiment,series,against,metric,difference,stderr,low,high,draws\n"),
+    ("runs.csv", "experiment,series,horizon,draw,metric,value,diverged,rounds_file\n"),
+];
 const CURVE_COLUMNS: [&str; 9] =
     ["series", "metric", "horizon", "round", "mean", "stderr", "low", "high", "draws"];
 const ROUND_COLUMNS: [&str; 4] = ["repeat", "round", "decision", "loss"];
@@ -22,9 +27,9 @@ pub(super) fn is_output(folder: &Path, output: &Output<'_>) -> bool {
     let also = |other| is_output(folder, &other);
     match *output {
         Output::Report => head(&path, 64).starts_with(b"<!DOCTYPE html><!-- bco -->"),
-        Output::Table { header, .. } => {
-            head(&path, 256).starts_with(format!("{header}\n").as_bytes())
-        }
+        Output::Table(name) => HEADERS.iter().any(|&(table, header)| {
+            table == name && head(&path, 256).starts_with(header.as_bytes())
+        }),
         Output::Resolved(name) => is_resolved(&path, name).unwrap_or(false),
         // Only the resolved file names its experiment, so it vouches for the other three.
         Output::Curves(name) => {

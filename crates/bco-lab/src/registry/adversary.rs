@@ -1,6 +1,6 @@
 use std::any::{Any, TypeId};
 
-use bco_adversaries::{Adversary, Shape};
+use bco_adversaries::{Adversary, Charge, Shape};
 use bco_core::{Features, Gradient, LossRange, Sees};
 
 /// An adversary chosen at run time, for decisions of type `D`.
@@ -84,6 +84,8 @@ forward! {
     fn loss_range(&;) -> LossRange;
     fn rounds_left(&;) -> Option<u64>;
     fn window(&;) -> Option<usize>;
+    fn spread(&;) -> f64;
+    fn switching_charge(&;) -> Option<Charge>;
     fn footprint(&;) -> usize;
     fn lipschitz(&;) -> Option<f64>;
     fn constant_loss(&; decision: &D) -> Option<f64>;

@@ -1,6 +1,6 @@
-use bco_core::{GradientLearner, Result};
+use bco_core::Result;
 use bco_game::regret::Comparator;
-use bco_game::{Informed, Observer, Outcome, Player, Seeds, Trial, TrialError};
+use bco_game::{Observer, Outcome, Player, Seeds, Trial, TrialError};
 
 use super::{AnyAdversary, AnyRecipe};
 
@@ -43,15 +43,20 @@ pub(crate) trait Entrant<D: ?Sized + ToOwned> {
     }
 }
 
-/// Makes a full-information learner for each run.
+/// Makes a full-information player from the seed of each run.
 pub(crate) struct FullInformation<F> {
     pub build: F,
     pub footprint: usize,
 }
 
-impl<L: GradientLearner, F: Fn() -> Result<L>> Entrant<[f64]> for FullInformation<F> {
-    fn compete(&self, contest: Contest<'_, [f64]>) -> Result<Outcome, TrialError> {
-        contest.run(|_, _| (self.build)().map(Informed::new))
+impl<D, P, F> Entrant<D> for FullInformation<F>
+where
+    D: ?Sized + ToOwned,
+    P: Player<AnyAdversary<D>>,
+    F: Fn(u64) -> Result<P>,
+{
+    fn compete(&self, contest: Contest<'_, D>) -> Result<Outcome, TrialError> {
+        contest.run(|_, seed| (self.build)(seed))
     }
 
     fn footprint(&self, _: u64) -> Result<usize> {

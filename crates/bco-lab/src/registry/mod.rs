@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use bco_adversaries::Adversary;
 use bco_core::{Arms, Features, GradientLearner, Result, Sees, Subsets};
+use bco_game::Informed;
 use bco_game::regret::Comparator;
 use bco_memory::Memory;
 
@@ -18,6 +19,7 @@ pub use adversary::AnyAdversary;
 pub use component::{Arguments, Component, Key, ParameterType};
 pub(crate) use component::{Fallback, Kind, Parameter};
 pub(crate) use entrant::{AnyComparator, Contest, Entrant, FullInformation};
+pub(crate) use recipe::Uncharged;
 pub use recipe::{AnyLearner, AnyRecipe, SharedRecipe};
 pub use setting::{Data, DataFolder, Problem, Setting};
 pub use space::{Space, Vectors};
@@ -242,7 +244,7 @@ impl Registry {
     ) {
         self.add_entrant(component, move |problem, _, arguments| {
             let learner = build(problem, arguments)?;
-            Ok(FullInformation { build: move || Ok(learner.clone()), footprint: 0 })
+            Ok(FullInformation { build: move |_| Ok(Informed::new(learner.clone())), footprint: 0 })
         });
     }
 

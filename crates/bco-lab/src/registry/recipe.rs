@@ -3,11 +3,23 @@ use std::sync::Arc;
 
 use bco_core::{Error, Features, Learner, LossRange, Recipe, RegretBound, Result, Sees};
 use bco_game::{Outcome, TrialError};
+use bco_memory::Memory;
 
 use super::entrant::{Contest, Entrant};
 
 /// A recipe chosen at run time, for decisions of type `D`. Reductions stack on it like on any other.
-pub struct AnyRecipe<D: ?Sized>(Arc<dyn ErasedRecipe<D>>);
+pub struct AnyRecipe<D: ?Sized> {
+    inner: Arc<dyn ErasedRecipe<D>>,
+    pub(crate) uncharged: Option<Arc<Uncharged<D>>>,
+}
+
+/// The same recipe made for the game without its switching price, for a reduction that keeps that price
+/// from its base.
+pub(crate) struct Uncharged<D: ?Sized> {
+    pub recipe: AnyRecipe<D>,
+    pub price: f64,
+    pub memory: Option<Memory>,
+}
 
 /// The learner of an [`AnyRecipe`].
 pub struct AnyLearner<D: ?Sized>(Box<dyn ErasedLearner<D>>);
@@ -33,13 +45,22 @@ impl<D: ?Sized, R> SharedRecipe<D> for R where
 impl<D: ?Sized + ToOwned + 'static> AnyRecipe<D> {
     /// Hides the type of `recipe`.
     pub fn new(recipe: impl SharedRecipe<D>) -> Self {
-        Self(Arc::new(recipe))
+        // Hidden twice, it would seem to probe outside the set, and cost a second indirect call.
+        if let Some(hidden) = (&recipe as &dyn Any).downcast_ref::<Self>() {
+            return hidden.clone();
+        }
+        Self { inner: Arc::new(recipe), uncharged: None }
+    }
+
+    /// Whether its learner may play outside the set. One that wraps an [`AnyLearner`] may seem to.
+    pub(crate) fn probes_outside(&self) -> bool {
+        self.inner.probes_outside()
     }
 }
 
 impl<D: ?Sized> Clone for AnyRecipe<D> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self { inner: self.inner.clone(), uncharged: self.uncharged.clone() }
     }
 }
 
@@ -48,6 +69,8 @@ trait ErasedRecipe<D: ?Sized>: Send + Sync {
     fn footprint(&self, horizon: u64) -> Result<usize>;
     fn restart(&self, learner: &mut AnyLearner<D>, horizon: u64) -> Result<()>;
     fn regret_bound(&self, horizon: u64) -> RegretBound;
+    fn assumed_window(&self) -> Option<usize>;
+    fn probes_outside(&self) -> bool;
     fn ranges(&self) -> (LossRange, LossRange);
     fn with_window(&self, window: usize) -> Result<AnyRecipe<D>>;
     fn compete(&self, contest: Contest<'_, D>) -> Result<Outcome, TrialError>
@@ -76,6 +99,14 @@ impl<D: ?Sized + ToOwned + 'static, R: SharedRecipe<D>> ErasedRecipe<D> for R {
         Recipe::regret_bound(self, horizon)
     }
 
+    fn assumed_window(&self) -> Option<usize> {
+        Recipe::assumed_window(self)
+    }
+
+    fn probes_outside(&self) -> bool {
+        R::Learner::PROBES_OUTSIDE
+    }
+
     fn ranges(&self) -> (LossRange, LossRange) {
         (self.loss_range(), self.accepted_losses())
     }
@@ -94,41 +125,45 @@ impl<D: ?Sized + 'static> Recipe for AnyRecipe<D> {
     type Learner = AnyLearner<D>;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<AnyLearner<D>> {
-        self.0.build(horizon, seed)
+        self.inner.build(horizon, seed)
     }
 
     fn footprint(&self, horizon: u64) -> Result<usize> {
-        self.0.footprint(horizon)
+        self.inner.footprint(horizon)
     }
 
     fn restart(&self, learner: &mut AnyLearner<D>, horizon: u64) -> Result<()> {
-        self.0.restart(learner, horizon)
+        self.inner.restart(learner, horizon)
     }
 
     fn regret_bound(&self, horizon: u64) -> RegretBound {
-        self.0.regret_bound(horizon)
+        self.inner.regret_bound(horizon)
+    }
+
+    fn assumed_window(&self) -> Option<usize> {
+        self.inner.assumed_window()
     }
 
     fn loss_range(&self) -> LossRange {
-        self.0.ranges().0
+        self.inner.ranges().0
     }
 
     fn accepted_losses(&self) -> LossRange {
-        self.0.ranges().1
+        self.inner.ranges().1
     }
 
     fn with_window(&self, window: usize) -> Result<Self> {
-        self.0.with_window(window)
+        self.inner.with_window(window)
     }
 }
 
 impl<D: ?Sized + ToOwned + 'static> Entrant<D> for AnyRecipe<D> {
     fn compete(&self, contest: Contest<'_, D>) -> Result<Outcome, TrialError> {
-        self.0.compete(contest)
+        self.inner.compete(contest)
     }
 
     fn footprint(&self, horizon: u64) -> Result<usize> {
-        self.0.footprint(horizon)
+        self.inner.footprint(horizon)
     }
 
     fn recipe(&self) -> Option<AnyRecipe<D>> {

@@ -23,6 +23,11 @@ pub trait Space: Clone + Send + Sync + 'static {
     /// The set as a comparator chooses from it.
     fn decisions(&self) -> Result<Decisions<Self::Decision>>;
 
+    /// Whether `decision` lies outside it. Only a vector can: any other such decision stops the game.
+    fn excludes(&mut self, _decision: &Self::Decision) -> bool {
+        false
+    }
+
     /// Appends `decision` as numbers.
     fn write(decision: &Self::Decision, out: &mut Vec<f64>);
 
@@ -113,6 +118,10 @@ impl Space for Vectors {
             Self::Convex(set) => Decisions::convex(set.clone()),
             Self::Paths(paths) => Decisions::oracle(paths.clone()),
         })
+    }
+
+    fn excludes(&mut self, point: &[f64]) -> bool {
+        !self.contains(point)
     }
 
     fn write(decision: &[f64], out: &mut Vec<f64>) {

@@ -31,6 +31,13 @@ pub(super) struct Header {
     pub machine: String,
 }
 
+/// What runs are played for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Tuning,
+    Scoring,
+}
+
 /// The finished runs of a journal, each with its place among the experiment's jobs.
 pub(super) type Finished = Vec<(usize, Record)>;
 
@@ -44,8 +51,17 @@ impl Journal {
     ///
     /// Its name covers the experiment, the instruction set and the program itself, so a changed file or
     /// a rebuilt learner starts a new journal and leaves the old one alone.
-    pub fn open(out: &Path, outline: &Outline, shard: Shard) -> Result<(Self, Finished)> {
-        let folder = out.join(FOLDER);
+    pub fn open(
+        out: &Path,
+        outline: &Outline,
+        shard: Shard,
+        stage: Stage,
+    ) -> Result<(Self, Finished)> {
+        let folder = match stage {
+            // Out of the way of a merge, which takes the journals that were written last.
+            Stage::Tuning => out.join(FOLDER).join("tuning"),
+            Stage::Scoring => out.join(FOLDER),
+        };
         fs::create_dir_all(&folder).in_file(&folder)?;
         let machine =
             format!("build {:08x} on {}", program_checksum()?, bco_core::vector::instruction_set());

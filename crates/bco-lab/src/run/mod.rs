@@ -13,20 +13,21 @@ use std::time::{Duration, Instant};
 use bco_game::Seeds;
 use rayon::prelude::*;
 
-use crate::file::{Footprint, Listener};
+use crate::file::{Footprint, Listener, Plan};
 use crate::outline::Job;
 use crate::output::{Output, OutputFolder};
-use crate::results::Record;
+use crate::results::{Record, SeriesResults};
 use crate::{Error, Experiment, Result, Results};
 use budget::Budget;
-use journal::Journal;
+use journal::{Journal, Stage};
 pub use merge::merge;
 use rounds::RoundLog;
 pub use shard::Shard;
 
 const THREAD_LIMIT: usize = 4096;
 
-/// How far a run has come, in rounds. Rounds finished by an earlier run are not counted.
+/// How far a run has come, in rounds. Rounds finished by an earlier run are not counted. Any tuning
+/// comes first, with a count of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Progress {
     /// The rounds played.
@@ -54,29 +55,51 @@ impl Default for RunOptions<'_> {
 }
 
 impl Experiment {
-    /// Plays every run that the journal does not hold yet.
+    /// Tunes the series that ask for it, then plays every run that the journal does not hold yet.
     pub fn run(&self, options: RunOptions<'_>) -> Result<Results> {
-        let records = self.play(Shard::WHOLE, options)?.into_iter().flatten().collect();
-        Ok(Results { outline: self.plan.outline.clone(), records, unlike_machines: Vec::new() })
+        let plan = self.tune(Shard::WHOLE, options)?;
+        self.play(&plan, Shard::WHOLE, Stage::Scoring, options).map(|records| plan.results(records))
     }
 
-    /// Plays one shard of the runs into `options.out`, from where [`merge`] takes them.
+    /// Plays one shard of the runs into `options.out`, from where [`merge`] takes them. Every shard does all
+    /// the tuning.
     pub fn run_shard(&self, shard: Shard, options: RunOptions<'_>) -> Result<()> {
-        self.play(shard, options).map(drop)
+        self.play(&self.tune(shard, options)?, shard, Stage::Scoring, options).map(drop)
     }
 
-    fn play(&self, shard: Shard, options: RunOptions<'_>) -> Result<Vec<Option<Record>>> {
-        let outline = &self.plan.outline;
-        if options.out.is_none() && (outline.save_rounds || shard != Shard::WHOLE) {
+    /// Tunes the series that ask for it, and returns the resolved file without playing any run that is scored.
+    pub fn resolve(&self, options: RunOptions<'_>) -> Result<String> {
+        Ok(self.tune(Shard::WHOLE, options)?.outline.resolved)
+    }
+
+    /// Checks the output folder, and chooses each series from its candidates.
+    fn tune(&self, shard: Shard, options: RunOptions<'_>) -> Result<Plan> {
+        if options.out.is_none() && (self.saves_rounds() || shard != Shard::WHOLE) {
             return Err(Error::Refused(
                 "a shard, or an experiment that saves its rounds, needs an output folder"
                     .to_owned(),
             ));
         }
         options.out.map_or(Ok(()), |out| self.check_out(out))?;
+        let tried = self.design.tuning().map(|plan| {
+            self.play(&plan, shard, Stage::Tuning, options).map(|records| plan.results(records))
+        });
+        let tried = tried.transpose()?;
+        Ok(self.design.settle(tried.iter().flat_map(Results::series).map(SeriesResults::score)))
+    }
+
+    fn play(
+        &self,
+        plan: &Plan,
+        shard: Shard,
+        stage: Stage,
+        options: RunOptions<'_>,
+    ) -> Result<Vec<Option<Record>>> {
+        let outline = &plan.outline;
         let pool = thread_pool(options.threads)?;
         let (journal, finished) =
-            options.out.map(|out| Journal::open(out, outline, shard)).transpose()?.unzip();
+            options.out.map(|out| Journal::open(out, outline, shard, stage)).transpose()?.unzip();
+        let shard = if stage == Stage::Tuning { Shard::WHOLE } else { shard };
         let mut records: Vec<Option<Record>> = outline.jobs().map(|_| None).collect();
         for (job, record) in finished.into_iter().flatten() {
             records.get_mut(job).map(|slot| slot.insert(record));
@@ -91,7 +114,7 @@ impl Experiment {
             let mut files = pending.iter().map(|(_, (job, _))| outline.rounds_file(*job));
             files.try_for_each(|file| folder.check(&Output::Rounds(file)))?;
         }
-        let footprint = |job: Job| self.plan.footprints[job.series];
+        let footprint = |job: Job| plan.footprints[job.series];
         let largest = pending
             .iter()
             .map(|(_, (job, _))| footprint(*job))
@@ -110,7 +133,7 @@ impl Experiment {
         pool.install(|| {
             pending.into_iter().par_bridge().try_for_each(|(index, (job, slot))| {
                 let _claim = budget.claim(footprint(job).estimate);
-                let record = slot.insert(self.play_job(job, saved.as_ref(), &advance)?);
+                let record = slot.insert(self.play_job(plan, job, saved.as_ref(), &advance)?);
                 journal.as_ref().map_or(Ok(()), |journal| journal.append(index, record))
             })
         })?;
@@ -119,24 +142,32 @@ impl Experiment {
 
     fn play_job(
         &self,
+        plan: &Plan,
         job: Job,
         saved: Option<&OutputFolder>,
         advance: &dyn Fn(u64),
     ) -> Result<Record> {
-        let outline = &self.plan.outline;
+        let outline = &plan.outline;
         let checkpoints =
             outline.checkpoints(job.horizon).map_err(|error| Error::Refused(error.to_string()))?;
         let log = saved.map(|folder| RoundLog::new(folder, outline, job)).transpose()?;
         let mut watcher =
             Watcher { log, advance, played: 0, reported: 0, calls: 0, last_report: Instant::now() };
-        let result = self.plan.cases[job.series].run(
+        let result = plan.cases[job.series].run(
             &checkpoints,
             Seeds::new(outline.seed, job.draw),
             &mut watcher,
         );
         advance(outline.rounds(job) - watcher.reported);
         watcher.log.map_or(Ok(()), RoundLog::finish)?;
-        Ok(Record::new(result.map_err(|mistake| self.locate(mistake))?, checkpoints.rounds()))
+        result.map_err(|mistake| self.locate(mistake))
+    }
+}
+
+impl Plan {
+    fn results(self, records: Vec<Option<Record>>) -> Results {
+        let records = records.into_iter().flatten().collect();
+        Results { outline: self.outline, records, unlike_machines: Vec::new() }
     }
 }
 

@@ -99,6 +99,13 @@ const GAMES: &[&[(&str, &str)]] = &[
     ],
     &[("set", "arms count=2"), ("adversary", "random-walk"), ("learner", "constant")],
     &[
+        ("set", "arms count=2"),
+        ("adversary", "phases costs=[[0,1],[1,0]]"),
+        ("wrapper", "deferred-cost"),
+        ("learner", "hedge"),
+    ],
+    &[("adversary", "phases targets=[[0,1],[1,0]]")],
+    &[
         ("set", "subsets elements=3"),
         ("adversary", "hidden-subset"),
         ("learner", "hazan-kale"),

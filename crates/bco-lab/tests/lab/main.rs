@@ -1,6 +1,9 @@
 //! Experiment files from text to outputs.
 
+mod broken_learners;
 mod components;
+mod defaults;
+mod fairness;
 mod large_learners;
 mod mistakes;
 mod outputs;
@@ -8,6 +11,7 @@ mod papers;
 mod replacing;
 mod resuming;
 mod running;
+mod tuning;
 
 use bco_lab::{DataFolder, Experiment, Registry, Results, RunOptions};
 

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::{SMALL, parse, run, value};
 
-fn outputs(text: &str) -> TempDir {
+pub fn outputs(text: &str) -> TempDir {
     let out = tempfile::tempdir().unwrap();
     let results = parse(text)
         .unwrap()
@@ -20,15 +20,15 @@ fn outputs(text: &str) -> TempDir {
     out
 }
 
-fn read(out: &TempDir, name: &str) -> String {
+pub fn read(out: &TempDir, name: &str) -> String {
     fs::read_to_string(out.path().join(name)).unwrap()
 }
 
-fn rows(out: &TempDir, name: &str) -> Vec<csv::StringRecord> {
+pub fn rows(out: &TempDir, name: &str) -> Vec<csv::StringRecord> {
     csv::Reader::from_path(out.path().join(name)).unwrap().records().map(Result::unwrap).collect()
 }
 
-fn table(path: &Path) -> RecordBatch {
+pub fn table(path: &Path) -> RecordBatch {
     ParquetRecordBatchReader::try_new(File::open(path).unwrap(), 1 << 20)
         .unwrap()
         .next()

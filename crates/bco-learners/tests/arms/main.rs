@@ -3,6 +3,7 @@
 mod blum_mansour;
 mod exp3;
 mod guarantees;
+mod hedge;
 mod tsallis_inf;
 
 use bco_core::{ArmLearner, Stream};
