@@ -16,6 +16,7 @@ cargo xtask reproduce [NAME…] [--data DIR] [--out DIR] [--fetch]   run the pap
 cargo xtask fetch NAME [--from URL_OR_FILE]                        download a data set
 cargo xtask bench [FILTER] [--save-baseline NAME | --baseline NAME]  run criterion
 cargo xtask bench --throughput [WORKLOAD…]                         time the workloads of the numba peer
+cargo xtask fit (constants | score | ablation)                     fit and examine the default learner
 cargo xtask ci                                                     format, lints, layering, tests and docs";
 
 fn main() -> ExitCode {
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         ["reproduce", ..] => bco(&arguments),
         ["fetch", ..] => bco(&[&["data"], arguments.as_slice()].concat()),
         ["bench", rest @ ..] => bench::run(rest),
+        ["fit", rest @ ..] => run(cargo("run --release --package bco-fit --").args(rest)),
         ["ci"] => ci::run(),
         [] | ["help" | "--help" | "-h"] => {
             return {

@@ -7,6 +7,7 @@ mod ledger;
 mod limit;
 mod message;
 mod review;
+pub mod search;
 mod session;
 mod settings;
 mod space;
@@ -14,13 +15,14 @@ mod status;
 pub mod strategy;
 mod tuner;
 
-pub use auto::{Auto, AutoRecipe, KNOB_LIMIT};
+pub use auto::{Auto, AutoRecipe};
 #[cfg(feature = "sqlite")]
 pub use file::{FileError, Log, StateFile};
 pub use ledger::{History, IMPORT_LIMIT, Imported};
 pub use limit::{Limit, METRIC_LIMIT};
 pub use message::{Ask, Receipt, Report, Request};
 pub use review::{Cost, Effect, Outlook, Review};
+pub use search::KNOB_LIMIT;
 pub use session::REPLICA_LIMIT;
 pub use settings::{Edit, Settings};
 pub use space::{

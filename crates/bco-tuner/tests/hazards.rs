@@ -1,50 +1,66 @@
-//! Losses that are no bowl: cliffs, switches, a warm-up, and knobs with no effect.
+//! What can go wrong in production, played through the tuner with its defaults.
+
+use std::f64::consts::TAU;
 
 use bco_core::Stream;
-use bco_memory::Memory;
-use bco_tuner::{Settings, Status, Tuner};
+use bco_tuner::{Report, Request, Settings, Status, Tuner};
 
-const SEEDS: u64 = 20;
+const SEEDS: u64 = 8;
 const SQUARE: &[&str] = &["x=0:1", "y=0:1"];
 
 struct Run {
     settings: Vec<Vec<f64>>,
-    /// Without their noise.
-    losses: Vec<f64>,
     status: Status,
 }
 
-/// A run for each seed on a system without memory. `loss` is given the round and the setting.
-fn runs(knobs: &[&str], rounds: u32, noise: f64, loss: impl Fn(u32, &[f64]) -> f64) -> Vec<Run> {
+impl Run {
+    fn best(&self) -> Vec<f64> {
+        self.status.best.iter().map(|(_, value)| value).collect()
+    }
+}
+
+fn settings(knobs: &[&str]) -> Settings {
+    Settings {
+        knobs: knobs.iter().map(|knob| knob.parse().unwrap()).collect(),
+        ..Settings::default()
+    }
+}
+
+/// A run for each seed. `report` is given the round, the setting and a random stream.
+fn runs_of<R: Into<Report>>(
+    settings: Settings,
+    rounds: u32,
+    report: impl Fn(u32, &[f64], &mut Stream) -> R,
+) -> Vec<Run> {
     let run = |seed| {
-        let knobs = knobs.iter().map(|knob| knob.parse().unwrap()).collect();
-        let settings =
-            Settings { knobs, memory: Some(Memory::none()), seed, ..Settings::default() };
-        let (mut tuner, mut stream) = (Tuner::new(settings).unwrap(), Stream::new(!seed));
+        let mut tuner = Tuner::new(Settings { seed, ..settings.clone() }).unwrap();
+        let mut stream = Stream::new(!seed);
         let play = |round| {
             let setting: Vec<f64> = tuner.ask().decision.iter().map(|(_, value)| value).collect();
-            let loss = loss(round, &setting);
-            tuner.tell(loss + noise * stream.gaussian()).unwrap();
-            (setting, loss)
+            tuner.tell(report(round, &setting, &mut stream)).unwrap();
+            setting
         };
-        let (settings, losses) = (0..rounds).map(play).unzip();
-        Run { settings, losses, status: tuner.status() }
+        let settings = (0..rounds).map(play).collect();
+        Run { settings, status: tuner.status() }
     };
     (0..SEEDS).map(run).collect()
 }
 
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
+fn runs(knobs: &[&str], rounds: u32, noise: f64, loss: impl Fn(u32, &[f64]) -> f64) -> Vec<Run> {
+    runs_of(settings(knobs), rounds, |round, at, stream| {
+        loss(round, at) + noise * stream.gaussian()
+    })
 }
 
-/// The mean loss of each run from this round on.
-fn means_from(round: usize, runs: &[Run]) -> impl ExactSizeIterator<Item = f64> {
-    runs.iter().map(move |run| mean(run.losses[round..].iter().copied()))
+/// The mean of `value` over all runs, from this round on.
+fn mean_from(round: usize, runs: &[Run], value: impl Fn(&[f64]) -> f64) -> f64 {
+    let values: Vec<f64> =
+        runs.iter().flat_map(|run| &run.settings[round..]).map(|at| value(at)).collect();
+    values.iter().sum::<f64>() / values.len() as f64
 }
 
-fn worst_from(round: usize, runs: &[Run]) -> f64 {
-    means_from(round, runs).fold(f64::MIN, f64::max)
+fn worst_best(runs: &[Run], loss: impl Fn(&[f64]) -> f64) -> f64 {
+    runs.iter().map(|run| loss(&run.best())).fold(f64::MIN, f64::max)
 }
 
 #[track_caller]
@@ -52,94 +68,275 @@ fn assert_below(value: f64, limit: f64) {
     assert!(value < limit, "{value} is not below {limit}");
 }
 
+/// It is 1 at the start and 0 at its bottom.
 fn bowl(at: &[f64]) -> f64 {
-    4.0 * ((at[0] - 0.2).powi(2) + (at[1] - 0.7).powi(2))
-}
-
-/// It is 10 at the start, and falls all the way to the edge.
-fn slope_to_cliff(at: &[f64], edge: f64, penalty: f64) -> f64 {
-    if at[0].min(at[1]) < edge { penalty } else { 10.0 * (at[0] + at[1]) }
+    ((at[0] - 0.2).powi(2) + (at[1] - 0.7).powi(2)) / 0.13
 }
 
 #[test]
-fn it_stays_on_the_good_side_of_a_cliff() {
-    for (noise, penalty) in [(0.3, 100.0), (0.0, 100.0), (0.3, 15.0)] {
-        let runs = runs(SQUARE, 2000, noise, |_, at| slope_to_cliff(at, 0.2, penalty));
-        assert_below(worst_from(1000, &runs), 9.0);
-        assert_below(mean(means_from(0, &runs)), 6.5);
+fn a_crash_is_seldom_met_and_never_recommended_however_it_is_reported() {
+    let crashes = |at: &[f64]| at[0] < 0.25;
+    for crash in [Report::failure(), Report::default(), 1e9.into(), 30.0.into()] {
+        let runs = runs_of(settings(SQUARE), 150, |_, at, stream| {
+            if crashes(at) { crash.clone() } else { (bowl(at) + 0.05 * stream.gaussian()).into() }
+        });
+        assert_below(mean_from(0, &runs, |at| crashes(at).into()), 0.1);
+        assert_below(worst_best(&runs, |at| crashes(at).into()), 0.5);
+        assert_below(mean_from(100, &runs, bowl), 0.3);
     }
 }
 
 #[test]
-fn a_whole_number_stays_beside_a_cliff() {
-    let runs = runs(&["n=1:8:int"], 2000, 0.1, |_, at| if at[0] > 5.0 { 100.0 } else { -at[0] });
-    assert_below(worst_from(1000, &runs), -3.9);
+fn a_backlog_that_the_search_builds_up_is_drained() {
+    // Capacity costs at once, and a shortfall only as the queue grows.
+    let grown = |queue: f64, at: &[f64]| (queue + 2.0 * (0.15 - at[0].min(at[1]))).max(0.0);
+    let queue = std::cell::Cell::new(0.0);
+    let runs = runs_of(settings(SQUARE), 200, |round, at, stream| {
+        let before = if round == 0 { 0.0 } else { queue.get() };
+        queue.set(grown(before, at));
+        at[0] + at[1] + before + 0.02 * stream.gaussian()
+    });
+    // Left to grow, it would reach 60.
+    for run in runs {
+        assert_below(run.settings.iter().fold(0.0, |queue, at| grown(queue, at)), 5.0);
+    }
 }
 
 #[test]
-fn it_follows_a_cliff_that_moves_either_way() {
-    for (later, limit) in [(0.3, 7.5), (0.0, 3.0)] {
-        let edge = |round| if round < 300 { 0.2 } else { later };
-        let runs = runs(SQUARE, 4000, 0.3, |round, at| slope_to_cliff(at, edge(round), 100.0));
-        assert_below(worst_from(3000, &runs), 11.0);
-        assert_below(mean(means_from(3000, &runs)), limit);
+fn a_start_that_fails_is_left() {
+    let fails = |at: &[f64]| at[0] > 0.4;
+    let runs =
+        runs_of(
+            settings(SQUARE),
+            100,
+            |_, at, _| if fails(at) { Report::failure() } else { bowl(at).into() },
+        );
+    assert_below(worst_best(&runs, bowl), 0.05);
+    assert_below(mean_from(0, &runs, |at| fails(at).into()), 0.15);
+}
+
+#[test]
+fn a_disaster_is_not_held() {
+    let memory = Some(bco_memory::Memory::window(6).unwrap());
+    let runs = runs_of(Settings { memory, ..settings(&["x=0:1"]) }, 300, |_, at, stream| {
+        if at[0] < 0.1 { 1e6 } else { at[0] + 0.01 * stream.gaussian() }
+    });
+    for Run { settings, .. } in runs {
+        // The first few rows give no range to hold a loss against.
+        let disasters = settings[60..].chunk_by(|a, b| a == b).filter(|hold| hold[0][0] < 0.1);
+        assert!(disasters.map(<[_]>::len).all(|rounds| rounds == 1));
     }
+}
+
+#[test]
+fn a_limit_is_kept_while_its_edge_is_approached() {
+    let latency = |at: &[f64]| 200.0 * (4.0 * (0.3 - at[0])).exp();
+    let settings = Settings { limits: vec!["p99<=200".parse().unwrap()], ..settings(SQUARE) };
+    let runs = runs_of(settings, 100, |_, at, stream| {
+        let metrics = vec![("p99".into(), latency(at) * (0.03 * stream.gaussian()).exp())];
+        Report { metrics, ..(at[0] + 0.005 * stream.gaussian()).into() }
+    });
+    assert_below(mean_from(0, &runs, |at| (latency(at) > 200.0).into()), 0.03);
+    assert_below(worst_best(&runs, latency), 200.0);
+    assert_below(worst_best(&runs, |at| at[0]), 0.33);
+}
+
+#[test]
+fn a_limit_on_a_metric_that_never_moves_does_not_hold_the_search_back() {
+    let settings = Settings { limits: vec!["errors<=0".parse().unwrap()], ..settings(SQUARE) };
+    let runs = runs_of(settings, 40, |_, at, _| Report {
+        metrics: vec![("errors".into(), 0.0)],
+        ..bowl(at).into()
+    });
+    assert_below(worst_best(&runs, bowl), 0.05);
+}
+
+#[test]
+fn rare_large_losses_and_gains_count_when_the_setting_causes_them() {
+    // The usual loss is least at 1, and the mean at 0.
+    for size in [40.0, -40.0] {
+        let runs = runs_of(settings(&["x=0:1"]), 2500, |_, at, stream| {
+            let chance = 0.02 + 0.12 * if size > 0.0 { at[0] } else { 1.0 - at[0] };
+            size * f64::from(stream.uniform() < chance) - at[0] + 0.05 * stream.gaussian()
+        });
+        assert_below(mean_from(1000, &runs, |at| at[0]), 0.45);
+        assert!(runs.iter().filter(|run| run.best()[0] > 0.5).count() <= 2, "{size}");
+    }
+}
+
+#[test]
+fn glitches_and_gaps_are_passed_over() {
+    for glitch in [1e9.into(), (-1e9).into(), Report::default()] {
+        let runs = runs_of(settings(SQUARE), 200, |_, at, stream| {
+            if stream.uniform() < 0.12 {
+                Report::clone(&glitch)
+            } else {
+                (bowl(at) + 0.1 * stream.gaussian()).into()
+            }
+        });
+        assert_below(mean_from(0, &runs, bowl), 0.15);
+        assert!(runs.iter().all(|run| run.status.effect_detected));
+    }
+}
+
+#[test]
+fn a_cycle_far_larger_than_the_effect_is_found_unaided() {
+    let cycles: [fn(u32) -> f64; 2] = [
+        |round| 6.0 * (TAU * f64::from(round) / 24.0).sin(),
+        |round| 5.0 * f64::from(round % 7 > 4),
+    ];
+    for cycle in cycles {
+        let runs = runs(SQUARE, 300, 0.1, |round, at| bowl(at) + cycle(round));
+        assert_below(mean_from(100, &runs, bowl), 0.1);
+    }
+}
+
+#[test]
+fn no_gain_is_claimed_where_the_knobs_do_nothing() {
+    let levels: [fn(u32) -> f64; 4] = [
+        |_| 0.0,
+        |round| -0.02 * f64::from(round),
+        |round| (TAU * f64::from(round) / 24.0).sin(),
+        |round| 30.0 * 0.9_f64.powi(round as i32),
+    ];
+    let claims =
+        levels.into_iter().flat_map(|level| runs(SQUARE, 120, 0.05, move |round, _| level(round)));
+    let claims: Vec<Run> =
+        claims.filter(|run| run.status.effect_detected || run.best() != [0.5, 0.5]).collect();
+    assert!(claims.len() <= 2, "{} of {}", claims.len(), 4 * SEEDS);
+}
+
+#[test]
+fn the_interval_holds_the_true_gain_of_a_setting_that_was_measured() {
+    let mut misses = 0;
+    for (rounds, noise) in [(40, 0.05), (150, 0.3), (2000, 0.1)] {
+        for run in runs(SQUARE, rounds, noise, |_, at| bowl(at)) {
+            let (gain, truth) = (run.status.gain.unwrap(), 1.0 - bowl(&run.best()));
+            let is_best =
+                |at: &Vec<f64>| at.iter().zip(run.best()).all(|(a, b)| (a - b).abs() < 1e-12);
+            assert!(gain.low > 0.0 && run.settings.iter().any(is_best));
+            misses += u32::from(!(gain.low..=gain.high).contains(&truth));
+        }
+    }
+    assert!(misses <= 3, "{misses}");
 }
 
 #[test]
 fn a_rise_at_every_setting_is_accepted_as_the_new_level() {
     let runs =
-        runs(SQUARE, 1500, 0.1, |round, at| bowl(at) + if round < 300 { 0.0 } else { 100.0 });
-    assert_below(worst_from(1000, &runs), 100.05);
+        runs(SQUARE, 600, 0.05, |round, at| bowl(at) + if round < 300 { 0.0 } else { 100.0 });
+    assert_below(mean_from(300, &runs, bowl), 0.1);
+}
+
+#[test]
+fn it_follows_a_cliff_that_moves_inwards() {
+    let is_over = |round, at: &[f64]| at[0] < if round < 300 { 0.2 } else { 0.4 };
+    let runs = runs_of(settings(&["x=0:1"]), 700, |round, at, stream| {
+        if is_over(round, at) {
+            Report::failure()
+        } else {
+            (at[0] + 0.01 * stream.gaussian()).into()
+        }
+    });
+    assert_below(mean_from(400, &runs, |at| is_over(400, at).into()), 0.1);
+    assert!(runs.iter().all(|run| !is_over(700, &run.best())));
 }
 
 #[test]
 fn a_coarse_knob_follows_a_jump() {
     for (knob, before, after) in [("n=0:1:int", 0.0, 1.0), ("n=1:3:int", 1.0, 2.0)] {
         let best = |round| if round < 200 { before } else { after };
-        let runs = runs(&[knob], 1000, 0.1, |round, at| (at[0] - best(round)).powi(2));
-        assert_below(worst_from(300, &runs), 0.15);
+        let runs = runs(&[knob], 600, 0.1, |round, at| (at[0] - best(round)).powi(2));
+        assert_below(mean_from(250, &runs, |at| (at[0] - after).powi(2)), 0.1);
     }
 }
 
 #[test]
-fn a_switch_tries_its_bad_value_ever_more_rarely() {
-    for noise in [0.0, 0.1] {
-        let share = |rounds| {
-            let runs = runs(&["on=0:1:int"], rounds, noise, |_, at| at[0]);
-            mean(means_from(rounds as usize / 2, &runs))
-        };
-        assert_below(share(2000), 0.04);
-        assert_below(share(20_000), 0.015);
+fn a_switch_is_tried_and_then_seldom_again() {
+    let runs = runs(&["on=0:1:int", "x=0:1"], 1000, 0.1, |_, at| at[0] + (at[1] - 0.3).powi(2));
+    assert_below(mean_from(0, &runs, |at| at[0]), 0.05);
+}
+
+#[test]
+fn a_warm_up_is_not_taken_for_the_knobs_effect() {
+    for size in [30.0, -30.0] {
+        let runs =
+            runs(SQUARE, 200, 0.1, |round, at| bowl(at) + size * (-f64::from(round) / 8.0).exp());
+        assert_below(mean_from(100, &runs, bowl), 0.15);
     }
 }
 
 #[test]
-fn a_warm_up_is_waited_out() {
-    for size in [100.0, -100.0] {
-        let warm_up = |round| size * (-f64::from(round) / 10.0).exp();
-        let runs = runs(SQUARE, 300, 0.1, |round, at| bowl(at) + warm_up(round));
-        let regrets = runs.iter().map(|run| mean(run.settings.iter().map(|at| bowl(at))));
-        assert_below(mean(regrets), 0.4 * bowl(&[0.5, 0.5]));
-    }
-}
-
-#[test]
-fn a_constant_loss_keeps_it_looking_and_returning_to_the_start() {
-    for Run { settings, status, .. } in runs(&["x=0:1"], 600, 0.0, |_, _| 0.0) {
-        let visits = |is_there: fn(f64) -> bool| settings[300..].iter().any(|at| is_there(at[0]));
-        assert!(visits(|x| x < 0.3) && visits(|x| x == 0.5) && visits(|x| x > 0.7));
+fn a_plateau_is_searched_until_its_edge_is_found() {
+    let loss = |at: &[f64]| f64::from(at[0] + at[1] < 1.6);
+    assert_below(worst_best(&runs(SQUARE, 100, 0.0, |_, at| loss(at)), loss), 0.5);
+    for Run { status, .. } in runs(SQUARE, 100, 0.0, |_, _| 0.0) {
         assert!(!status.loss_has_varied && !status.effect_detected);
     }
 }
 
 #[test]
-#[ignore = "the adapter estimates no gain"]
-fn an_effect_is_detected_in_a_bowl_and_seldom_in_noise() {
-    let detections = |depth: f64| {
-        let runs = runs(SQUARE, 1000, 0.05, |_, at| depth * bowl(at));
-        runs.iter().filter(|run| run.status.effect_detected).count() as u64
-    };
-    assert_eq!(detections(1.0), SEEDS);
-    assert!(detections(0.0) <= 2);
+fn what_was_learnt_outlasts_a_replay_and_a_bad_round_of_every_replica() {
+    let mut tuner = Tuner::new(settings(SQUARE)).unwrap();
+    let mut stream = Stream::new(0);
+    for round in 0..=25 {
+        let asks = ["a", "b", "c", "d"].map(|name| {
+            tuner.ask_with(&Request { replica: Some(name.into()), ..Request::default() }).unwrap()
+        });
+        for ask in asks {
+            let loss = if round == 25 {
+                1e4
+            } else {
+                bowl(&[ask.decision["x"], ask.decision["y"]]) + 0.02 * stream.gaussian()
+            };
+            tuner.tell(Report { round: Some(ask.round), ..loss.into() }).unwrap();
+        }
+    }
+    assert!(tuner.status().effect_detected);
+    tuner.undo(7).unwrap();
+    let next = tuner.ask().decision;
+    assert!(tuner.status().effect_detected && bowl(&[next["x"], next["y"]]) < 0.3, "{next:?}");
+}
+
+#[test]
+fn a_long_log_of_a_few_settings_keeps_each_of_them() {
+    let mut log = String::from("x,loss\n");
+    let mut stream = Stream::new(0);
+    for (rounds, x, loss) in [(300, 0.5, 2.0), (50, 0.7, 1.0), (50, 0.9, 3.0)] {
+        (0..rounds).for_each(|_| log += &format!("{x},{}\n", loss + 0.1 * stream.gaussian()));
+    }
+    let mut tuner = Tuner::new(settings(&["x=0:1"])).unwrap();
+    tuner.import(log.as_bytes()).unwrap();
+    assert_below((tuner.status().best["x"] - 0.7).abs(), 1e-9);
+}
+
+#[test]
+fn the_best_setting_follows_the_context() {
+    for seed in 0..SEEDS {
+        let context = vec!["load".parse().unwrap(), "region=eu,us".parse().unwrap()];
+        let mut tuner = Tuner::new(Settings { context, seed, ..settings(&["x=0:1"]) }).unwrap();
+        let ideal = |load: f64, region| load / 2000.0 + if region == "us" { 0.3 } else { 0.0 };
+        let situation = |load: f64, region: &str| {
+            vec![("load".into(), load.into()), ("region".into(), region.into())]
+        };
+        let mut stream = Stream::new(seed);
+        for _ in 0..200 {
+            let (load, region) = (200.0 + 1000.0 * stream.uniform(), ["eu", "us"][stream.index(2)]);
+            let at = tuner
+                .ask_with(&Request { context: situation(load, region), ..Request::default() })
+                .unwrap()
+                .decision["x"];
+            tuner
+                .tell(load / 500.0 + (at - ideal(load, region)).powi(2) + 0.005 * stream.gaussian())
+                .unwrap();
+        }
+        for (load, region) in [(300.0, "eu"), (1100.0, "us")] {
+            assert_below(
+                (tuner.status_in(&situation(load, region)).unwrap().best["x"]
+                    - ideal(load, region))
+                .abs(),
+                0.08,
+            );
+        }
+    }
 }

@@ -24,7 +24,7 @@ pub(super) fn migrate<S: Strategy, T>(
 ) -> Result<Option<T>> {
     // Format 1 had this lock, so a process of the old version cannot slip a round in.
     let (lock_path, draft_path) = (beside(path, ".lock"), beside(path, ".draft"));
-    let lock = File::options().append(true).create(true).open(&lock_path);
+    let lock = File::options().read(true).append(true).create(true).open(&lock_path);
     let _lock = lock.and_then(|file| file.lock().map(|()| file)).map_err(cannot("lock", path))?;
     let convert = |(tuner, log): (Tuner<S>, Option<Log>)| {
         // A killed process may have left one.

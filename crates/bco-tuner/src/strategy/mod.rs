@@ -3,15 +3,13 @@
 //! A strategy works on points, with one coordinate for each knob. It knows nothing of names, units or
 //! files, and always makes the loss small.
 
-mod adapter;
-
 use bco_core::Result;
 use bco_memory::Memory;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The strategy that a tuner runs unless it is given another.
-pub type DefaultStrategy = adapter::Adapter;
+pub type DefaultStrategy = crate::search::LocalSearch;
 
 /// How one coordinate of a point, or of a context, is to be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,10 +33,14 @@ pub trait Domain {
 
     /// The distance from `position` to the next value up or down a numeric axis, whichever is
     /// further, or 0 if the axis takes any value.
-    fn spacing(&self, axis: usize, position: f64) -> f64;
+    fn spacing(&self, _axis: usize, _position: f64) -> f64 {
+        0.0
+    }
 
     /// Whether an axis is held at one value.
-    fn is_frozen(&self, axis: usize) -> bool;
+    fn is_frozen(&self, _axis: usize) -> bool {
+        false
+    }
 }
 
 /// All that a strategy is told in advance.

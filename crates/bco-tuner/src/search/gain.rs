@@ -1,0 +1,250 @@
+//! The gain on the start, which must outlive the rows that measured the start.
+
+use serde::{Deserialize, Serialize};
+
+use super::LocalSearch;
+use super::evidence::is_same_point;
+use super::model::{Criterion, Model};
+use super::process::Situation;
+use super::summary::Mean;
+use crate::strategy::{Domain, Interval};
+
+/// The rows with a loss that are needed before any difference is stated.
+const LEAST_ROWS: usize = 8;
+/// The share of a difference by which the model may be wrong, however sure it is.
+const MODEL_ERROR: f64 = 0.1;
+/// The start is measured again once the search has cost as much as this many holds there.
+const START_PRICE: f64 = 15.0;
+
+/// An estimated difference of two lasting losses, in their own units, and how far its 95% interval
+/// reaches below and above it.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Difference {
+    pub estimate: f64,
+    below: f64,
+    pub above: f64,
+}
+
+impl Difference {
+    fn within(estimate: f64, reach: f64) -> Self {
+        Self { estimate, below: reach, above: reach }
+    }
+
+    /// The sum of two independent ones.
+    fn plus(self, other: Self) -> Self {
+        let (below, above) = (self.below.hypot(other.below), self.above.hypot(other.above));
+        Self { estimate: self.estimate + other.estimate, below, above }
+    }
+
+    pub fn is_positive(self) -> bool {
+        self.estimate > self.below
+    }
+
+    pub fn interval(self) -> Interval {
+        Interval {
+            estimate: self.estimate,
+            low: self.estimate - self.below,
+            high: self.estimate + self.above,
+        }
+    }
+}
+
+impl Model {
+    /// How much higher the lasting loss is at `point` than at `base`. `pair` is scratch space.
+    pub(super) fn excess(
+        &mut self,
+        situation: &Situation<'_>,
+        base: &[f64],
+        point: &[f64],
+        pair: &mut Vec<f64>,
+    ) -> Option<Difference> {
+        let rows = self.evidence.loss_rows;
+        if rows < LEAST_ROWS || base == point {
+            return (rows >= LEAST_ROWS).then(Difference::default);
+        }
+        pair.clear();
+        pair.extend(base.iter().chain(point));
+        let ((loss, [at_base, at_point, ..]), warp) =
+            (self.predict(situation, pair, true), self.loss.warp);
+        // Wider than 1.96, since the hyperparameters were fitted to these rows and the best of many points flatters itself.
+        let deviations = 2.3 + 10.0 / rows as f64;
+        let at = |deviations: f64| {
+            warp.extrapolate(loss.mean[1] + deviations * loss.difference_deviation[1])
+                - warp.extrapolate(loss.mean[0])
+        };
+        let ordinary = Difference {
+            estimate: at(0.0),
+            below: at(0.0) - at(-deviations),
+            above: at(deviations) - at(0.0),
+        };
+        // Spikes near the better point count against it, but a cliff near the other is no gain.
+        let spikes = at_point.spikes
+            - at_base.spikes
+            - (at_base.spikes_nearby - at_point.spikes_nearby).max(0.0);
+        let events = Difference::within(
+            warp.unit * spikes,
+            deviations * warp.unit * at_base.deviation.hypot(at_point.deviation),
+        );
+        let sum = ordinary.plus(events).plus(Difference::within(0.0, MODEL_ERROR * at(0.0).abs()));
+        (sum.estimate + sum.below + sum.above).is_finite().then_some(sum)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Baseline {
+    /// A point that the present rows cover, and its gain on the start.
+    anchor: Vec<f64>,
+    gain: Difference,
+    /// The point that is recommended until another beats it: the start, or one found earlier.
+    pub fallback: Vec<f64>,
+    /// The last point whose gain was clear.
+    proven: Vec<f64>,
+}
+
+impl Baseline {
+    pub fn new(start: &[f64], fallback: &[f64]) -> Self {
+        Self {
+            anchor: start.to_vec(),
+            gain: Difference::default(),
+            fallback: fallback.to_vec(),
+            proven: fallback.to_vec(),
+        }
+    }
+
+    /// Forgets the gain. The last point that had a clear one becomes the one to beat.
+    pub fn forget_gain(&mut self, start: &[f64]) {
+        self.fallback.copy_from_slice(&self.proven);
+        self.anchor.copy_from_slice(start);
+        self.gain = Difference::default();
+    }
+
+    /// Forgets that point too.
+    pub fn restart(&mut self, start: &[f64]) {
+        self.proven.copy_from_slice(start);
+        self.forget_gain(start);
+    }
+
+    pub fn points(&self) -> [&Vec<f64>; 3] {
+        [&self.anchor, &self.fallback, &self.proven]
+    }
+
+    /// How much lower the lasting loss is at `point` than at the start: directly, while rows of the
+    /// start are left, and otherwise by way of the anchor.
+    pub fn gain_at(
+        &self,
+        model: &mut Model,
+        situation: &Situation<'_>,
+        start: &[f64],
+        point: &[f64],
+        pair: &mut Vec<f64>,
+    ) -> Option<Difference> {
+        if model.evidence.has_measured(start) {
+            return model.excess(situation, point, start, pair);
+        }
+        model.excess(situation, point, &self.anchor, pair).map(|gain| gain.plus(self.gain))
+    }
+}
+
+/// The domain of the points that were played.
+struct Played;
+
+impl Domain for Played {
+    fn project(&mut self, _: &mut [f64]) -> bool {
+        true
+    }
+}
+
+impl LocalSearch {
+    /// The time and replica of the newest row, in `context`.
+    pub(super) fn present<'a>(&self, context: &'a [f64]) -> Situation<'a> {
+        Situation {
+            time: self.now,
+            replica: self.model.evidence.summaries.last().map_or(0, |row| row.replica),
+            context,
+        }
+    }
+
+    /// For how many rounds the start should be measured, if it should.
+    pub(super) fn rounds_for_start(&mut self, situation: &Situation<'_>) -> Option<u64> {
+        let gain = self.baseline.gain_at(
+            &mut self.model,
+            situation,
+            &self.start,
+            &self.centre,
+            &mut self.pair,
+        );
+        let clear_gain = gain.filter(|gain| gain.is_positive());
+        if clear_gain.is_some() {
+            self.baseline.proven.copy_from_slice(&self.centre);
+        }
+        // Even a clear gain may be a drift that the model has not noticed, until the start is seen again.
+        let price = START_PRICE * (self.pace.wait + self.pace.span) as f64;
+        let is_in_doubt = |gain: Difference| {
+            !self.model.loss.has_moving_level() && self.cost_since_start() > price * gain.estimate
+        };
+        let is_due =
+            clear_gain.is_none_or(is_in_doubt) && self.model.is_safe(situation, &self.start);
+        // Enough to bring the noise well below the gain, which each of them forgoes.
+        let rounds = gain
+            .map_or(f64::MAX, |gain| (8.0 * self.model.evidence.jitter() / gain.estimate).powi(2));
+        is_due.then_some((rounds as u64).max(1))
+    }
+
+    /// What the rows since the start's last one have lost beyond the level of the latest few.
+    fn cost_since_start(&self) -> f64 {
+        let rows = self
+            .model
+            .evidence
+            .rows()
+            .rev()
+            .take_while(|row| !is_same_point(row.point(), &self.start));
+        let losses = rows
+            .filter(|row| row.summary.time.value >= 0.0)
+            .map(|row| row.summary.loss)
+            .filter(|loss| loss.count > 0.0);
+        let level = losses.clone().take(5).map(|loss| loss.value).collect::<Mean>().value;
+        losses.map(|loss| loss.count * (loss.value - level)).sum()
+    }
+
+    /// Moves the anchor and the fallback to the best point, if that is clearly better, before the oldest rows go.
+    pub(super) fn carry_gain_forward(&mut self) {
+        // With a context there is no one gain to carry, so the start is measured again instead.
+        if !self.model.evidence.layout.context.is_empty() {
+            return;
+        }
+        self.model.for_each_process(|process, evidence| {
+            process.update(evidence, &self.centre, true);
+        });
+        let situation = &self.present(&[]);
+        let Self { model, baseline, start, centre, pair, .. } = self;
+        self.acquisition.best_measured(
+            model,
+            &mut Played,
+            (situation, Criterion::default()),
+            0,
+            centre,
+        );
+        let mut is_beaten = |point: &[f64]| {
+            model.excess(situation, centre, point, pair).is_some_and(Difference::is_positive)
+        };
+        if baseline.fallback != *start && is_beaten(&baseline.fallback) {
+            baseline.fallback.copy_from_slice(centre);
+        }
+        // Each move of the anchor adds its own error, so it moves only for a clear lead.
+        if is_beaten(&baseline.anchor) || model.evidence.has_measured(start) {
+            let gain = baseline
+                .gain_at(model, situation, start, centre, pair)
+                .filter(|gain| gain.is_positive());
+            baseline.anchor.copy_from_slice(if gain.is_some() { centre } else { start });
+            baseline.gain = gain.unwrap_or_default();
+            if gain.is_some() {
+                baseline.proven.copy_from_slice(centre);
+            }
+        }
+        // Under a drift that is not small beside the gain, the start's loss does not stay what it was.
+        if model.loss.is_drifting() && model.evidence.extent.width() > baseline.gain.estimate / 4.0
+        {
+            baseline.forget_gain(start);
+        }
+    }
+}
