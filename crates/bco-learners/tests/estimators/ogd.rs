@@ -2,6 +2,24 @@ use bco_core::set::L1Ball;
 use bco_core::{Gradient, GradientLearner, LinearOracle, Stream, vector};
 use bco_learners::{OgdRecipe, Schedule};
 
+/// Plays random linear losses. Returns the sum of the gradients, of the losses and of the squared norms.
+fn play(
+    learner: &mut impl GradientLearner,
+    stream: &mut Stream,
+    rounds: u32,
+) -> ([f64; 3], f64, f64) {
+    let (mut gradient, mut total, mut paid, mut squares) = ([0.0; 3], [0.0; 3], 0.0, 0.0);
+    for _ in 0..rounds {
+        stream.fill_sphere(&mut gradient);
+        gradient[0] += 0.3;
+        paid += vector::dot(&gradient, learner.decision());
+        squares += vector::dot(&gradient, &gradient);
+        vector::add_scaled(&mut total, 1.0, &gradient);
+        learner.observe_gradient(Gradient::Dense(&gradient)).unwrap();
+    }
+    (total, paid, squares)
+}
+
 #[test]
 fn every_run_meets_the_descent_inequality_and_the_stated_bound() {
     for (seed, schedule) in (0..10).zip([Schedule::Fixed, Schedule::Decreasing].into_iter().cycle())
@@ -9,15 +27,7 @@ fn every_run_meets_the_descent_inequality_and_the_stated_bound() {
         let (mut set, mut stream) = (L1Ball::new(3, 2.0).unwrap(), Stream::new(seed));
         let recipe = OgdRecipe { schedule, adaptive: false, ..OgdRecipe::new(set.clone(), 1.3) };
         let mut learner = recipe.build(500).unwrap();
-        let (mut gradient, mut total, mut paid, mut squares) = ([0.0; 3], [0.0; 3], 0.0, 0.0);
-        for _ in 0..500 {
-            stream.fill_sphere(&mut gradient);
-            gradient[0] += 0.3;
-            paid += vector::dot(&gradient, learner.decision());
-            squares += vector::dot(&gradient, &gradient);
-            vector::add_scaled(&mut total, 1.0, &gradient);
-            learner.observe_gradient(Gradient::Dense(&gradient)).unwrap();
-        }
+        let (total, paid, squares) = play(&mut learner, &mut stream, 500);
         let mut best = [0.0; 3];
         set.minimise_linear(&total, &mut best);
         let (regret, step) = (paid - vector::dot(&total, &best), 4.0 / (1.3 * 500f64.sqrt()));
@@ -51,16 +61,8 @@ fn the_adaptive_step_meets_the_bound_of_the_gradients_seen_however_the_constant_
     for seed in 0..10 {
         let (mut set, mut stream) = (L1Ball::new(3, 2.0).unwrap(), Stream::new(seed));
         let mut learner = OgdRecipe::new(set.clone(), 1e6).build(2_000).unwrap();
-        let (mut gradient, mut total, mut paid, mut squares) = ([0.0; 3], [0.0; 3], 0.0, 0.0);
-        learner.observe_gradient(Gradient::Dense(&gradient)).unwrap();
-        for _ in 0..2_000 {
-            stream.fill_sphere(&mut gradient);
-            gradient[0] += 0.3;
-            paid += vector::dot(&gradient, learner.decision());
-            squares += vector::dot(&gradient, &gradient);
-            vector::add_scaled(&mut total, 1.0, &gradient);
-            learner.observe_gradient(Gradient::Dense(&gradient)).unwrap();
-        }
+        learner.observe_gradient(Gradient::Dense(&[0.0; 3])).unwrap();
+        let (total, paid, squares) = play(&mut learner, &mut stream, 2_000);
         let mut best = [0.0; 3];
         set.minimise_linear(&total, &mut best);
         let (bound, staying) = (1.77 * 4.0 * f64::sqrt(squares), -vector::dot(&total, &best));

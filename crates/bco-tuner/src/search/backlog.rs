@@ -78,9 +78,7 @@ impl LocalSearch {
         if last.is_some_and(|last| last < earlier_worst) {
             self.backlog = Backlog::default();
             self.leave_best_point(1);
-            for point in [&mut self.centre, &mut self.trailing_centre, &mut self.incumbent] {
-                point.copy_from_slice(&self.start);
-            }
+            self.centre_on_start();
         } else {
             self.backlog = Backlog { check: None, quiet_until: 2.0 * self.now };
         }

@@ -152,11 +152,8 @@ impl LocalSearch {
     /// Drops all that was learnt, without allocating. The random stream goes on.
     pub(crate) fn restart(&mut self, start: &[f64], horizon: Option<u64>) {
         self.baseline.restart(start);
-        for point in
-            [&mut self.start, &mut self.centre, &mut self.trailing_centre, &mut self.incumbent]
-        {
-            point.copy_from_slice(start);
-        }
+        self.start.copy_from_slice(start);
+        self.centre_on_start();
         self.model.keep_newest(0);
         self.replicas
             .iter_mut()
@@ -166,6 +163,12 @@ impl LocalSearch {
         (self.model.hazard, self.streak, self.backlog, self.now) = Default::default();
         self.pace.restart(0.0);
         self.horizon = horizon;
+    }
+
+    fn centre_on_start(&mut self) {
+        for point in [&mut self.centre, &mut self.trailing_centre, &mut self.incumbent] {
+            point.copy_from_slice(&self.start);
+        }
     }
 
     /// Makes sure that a replica exists.

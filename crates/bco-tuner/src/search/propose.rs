@@ -100,26 +100,21 @@ impl LocalSearch {
     ) -> Option<u64> {
         let (evidence, streak) = (&self.model.evidence, self.streak);
         let last = evidence.len().checked_sub(1).map(|last| evidence.row(last));
+        let mut go_to = |known: &[f64]| {
+            point.copy_from_slice(known);
+            domain.project(point)
+        };
         match (streak.event, last) {
             (_, None) => self.waiting.is_empty().then_some(u64::MAX),
-            _ if self.backlog.is_suspected() => {
-                point.copy_from_slice(&self.start);
-                domain.project(point).then_some(u64::MAX)
-            }
-            (Some(Event::Dip), Some(last)) => {
-                point.copy_from_slice(last.point());
-                domain.project(point).then_some(CHECK)
-            }
+            _ if self.backlog.is_suspected() => go_to(&self.start).then_some(u64::MAX),
+            (Some(Event::Dip), Some(last)) => go_to(last.point()).then_some(CHECK),
             (Some(_), _) if evidence.loss_rows == 0 => None,
             (Some(Event::Spike), _) => Some(CHECK),
             // Trouble that goes on at the best point is not the fault of the probe. Trouble that goes on
             // at the start as well is an outage.
             (Some(_), _) => match streak.length.cmp(&self.telling_streak()) {
                 Ordering::Less if streak.length < 3 => Some(CHECK),
-                Ordering::Equal => {
-                    point.copy_from_slice(&self.start);
-                    domain.project(point).then_some(CHECK)
-                }
+                Ordering::Equal => go_to(&self.start).then_some(CHECK),
                 _ => None,
             },
             _ if streak.suspicion.is_some() => Some(CHECK),
@@ -131,8 +126,7 @@ impl LocalSearch {
                         .is_multiple_of(START_INTERVAL)
                         .then(|| self.rounds_for_start(situation))?,
                 };
-                point.copy_from_slice(&self.start);
-                rounds.filter(|_| domain.project(point))
+                rounds.filter(|_| go_to(&self.start))
             }
         }
     }
