@@ -25,6 +25,7 @@ from numpy.typing import NDArray
 RHO = 0.5
 
 Array = NDArray[np.float64]
+Kernel = Callable[[Generator, int, int], float]
 Function = TypeVar("Function")
 
 
@@ -182,7 +183,16 @@ def exp3(rng: Generator, k: int, horizon: int) -> float:
     return total / horizon
 
 
-WORKLOADS: list[tuple[Callable[[Generator, int, int], float], int, int, int]] = [
+@compiled
+def mean_over_runs(kernel: Kernel, rng: Generator, size: int, horizon: int, runs: int) -> float:
+    """Compiled, so that numba is not charged for a call from Python in each run."""
+    mean = 0.0
+    for _ in range(runs):
+        mean += kernel(rng, size, horizon) / runs
+    return mean
+
+
+WORKLOADS: list[tuple[Kernel, int, int, int]] = [
     (newton, 2, 5_000, 2_000),
     (newton, 32, 1_000_000, 2),
     (newton, 256, 100_000, 1),
@@ -200,11 +210,11 @@ def main() -> None:
         if len(sys.argv) > 1 and kernel.__name__ not in sys.argv[1:]:
             continue
         rng = np.random.default_rng(0)
-        kernel(rng, size, 100)
+        mean_over_runs(kernel, rng, size, 100, 1)
         best = float("inf")
         for _ in range(3):
             start = time.process_time()
-            loss = np.mean([kernel(rng, size, horizon) for _ in range(runs)])
+            loss = mean_over_runs(kernel, rng, size, horizon, runs)
             best = min(best, time.process_time() - start)
         print(f"{kernel.__name__},{size},{horizon * runs / best:.3g},{loss:.4g}", flush=True)
 

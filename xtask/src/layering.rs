@@ -3,7 +3,7 @@
 use crate::{Result, cargo, output};
 
 /// Each library below the lab, and the workspace's crates that it may use.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 10] = [
     ("core", &[]),
     ("memory", &["core"]),
     ("learners", &["core", "memory"]),
@@ -13,16 +13,19 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("tuner", &["core", "memory", "learners", "reductions"]),
     ("datasets", &["core"]),
     ("report", &[]),
+    ("registry", &["core", "memory", "learners", "reductions", "adversaries", "game", "tuner"]),
 ];
 
-/// Arrow, SQLite, plotting, HTTP and command-line code, which someone who imports a learner must not
+/// Arrow, SQLite, plotting, HTTP, Python and command-line code, which someone who imports a learner must not
 /// compile, each with the layer whose job it is.
-const HEAVY: [(&str, &str); 7] = [
+const HEAVY: [(&str, &str); 9] = [
     ("arrow", "datasets"),
     ("parquet", "datasets"),
     ("ureq", "datasets"),
     ("rusqlite", "the tuner's feature"),
-    ("kuva", "report"),
+    ("resvg", "the report's feature"),
+    ("krilla", "the report's feature"),
+    ("pyo3", "python"),
     ("clap", "cli"),
     ("indicatif", "cli"),
 ];
@@ -36,7 +39,7 @@ pub fn check() -> Result {
             return Err(format!("bco-{layer} must not depend on {stray}").into());
         }
     }
-    for (package, unwanted) in [("lab", "rusqlite"), ("tuner", "kuva")] {
+    for (package, unwanted) in [("lab", "rusqlite"), ("tuner", "bco-report")] {
         let tree = format!("tree --locked --package bco-{package} --edges normal --prefix none");
         if output(&mut cargo(&tree))?.lines().any(|line| line.starts_with(unwanted)) {
             return Err(format!("bco-{package} must not depend on {unwanted} by default").into());
@@ -63,5 +66,5 @@ fn a_higher_layer_or_a_heavy_crate_is_caught() {
         first_stray("learners", &["core"], &format!("{tree}\narrow-array v60.0.0")),
         Some("arrow-array")
     );
-    assert_eq!(first_stray("report", &[], "kuva v0.6.0\nrusqlite v0.44.0"), Some("rusqlite"));
+    assert_eq!(first_stray("report", &[], "maud v0.27.0\nrusqlite v0.44.0"), Some("rusqlite"));
 }

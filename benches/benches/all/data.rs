@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use bco_core::Stream;
-use bco_datasets::{Clicks, FeatureMap, Kind, Order, Ratings, convert};
+use bco_datasets::{Clicks, FeatureMap, Kind, NumberTable, Order, Ratings, convert};
 use tempfile::TempDir;
 
 use crate::harness::Topic;
@@ -26,6 +26,14 @@ pub fn conversion(topic: &mut Topic<'_>) {
 
 pub fn streaming(topic: &mut Topic<'_>) {
     for rows in ROWS {
+        for (name, path) in
+            [("table-text", Files::text as fn(&Files) -> _), ("table-parquet", Files::parquet)]
+        {
+            topic.call(name, rows, rows, || {
+                let files = Files::new(Kind::Ratings, rows)?;
+                Ok(move || NumberTable::read(path(&files), None).expect("the file reads"))
+            });
+        }
         for (name, order) in [("in-order", Order::File), ("shuffled", Order::Shuffled { seed: 1 })]
         {
             topic.call(&format!("ratings-{name}"), rows, rows, || {

@@ -20,6 +20,8 @@ pub fn arms(topic: &mut Topic<'_>) {
     on_arms(topic, "exp3-loss", SIZES, |arms| Exp3Recipe::loss_form(arms, UNIT));
     on_arms(topic, "exp3s", SIZES, |arms| Exp3SRecipe::new(arms, UNIT, 5));
     on_arms(topic, "tsallis-inf", SIZES, |arms| TsallisInfRecipe::new(arms, UNIT));
+    on_arms(topic, "tsallis-switch", SIZES, |arms| TsallisSwitchRecipe::new(arms, UNIT, 1.0));
+    on_arms(topic, "ucb", SIZES, |arms| UcbRecipe::new(arms, UNIT));
     on_arms(topic, "blum-mansour", &[3, 30, 300], |arms| {
         BlumMansourRecipe::new(Exp3Recipe::gain_form(arms, UNIT))
     });

@@ -1,6 +1,7 @@
 //! The criterion benchmarks. Each is named `topic/subject/size`, so a filter can pick any of the three.
 
 mod data;
+mod experiments;
 mod harness;
 mod learners;
 mod matrices;
@@ -17,7 +18,7 @@ use harness::Topic;
 /// Adds a topic's benchmarks.
 type Benchmarks = fn(&mut Topic<'_>);
 
-const TOPICS: [(&str, Benchmarks); 15] = [
+const TOPICS: [(&str, Benchmarks); 16] = [
     ("sampling", sampling::all),
     ("projection", sets::projections),
     ("oracle", sets::oracles),
@@ -30,6 +31,7 @@ const TOPICS: [(&str, Benchmarks); 15] = [
     ("predictor", learners::predictors),
     ("reduction", reductions::all),
     ("regret", regret::all),
+    ("experiment", experiments::all),
     ("tuner", tuner::all),
     ("conversion", data::conversion),
     ("streaming", data::streaming),

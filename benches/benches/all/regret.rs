@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bco_adversaries::cost::Linear;
-use bco_adversaries::{Adversary, Bernoulli, Driven, SwitchingCost};
+use bco_adversaries::{Adversary, Bernoulli, Driven, FromHistory, Shape, SwitchingCost};
 use bco_benches::tracking;
 use bco_core::set::Ball;
-use bco_core::{Arms, Recipe};
+use bco_core::{Arms, LossRange, Recipe};
 use bco_game::regret::*;
 use bco_game::{Checkpoints, Player, Trial};
 use bco_learners::{FkmRecipe, UniformRecipe};
@@ -64,6 +64,16 @@ pub fn all(topic: &mut Topic<'_>) {
     };
     trials(topic, "constant-solved", game, |adversary, horizon| {
         BestConstant::new(adversary, &Decisions::convex(Ball::new(10, 1.0)?), horizon)
+    });
+
+    let game = || {
+        let loss = |_, _: &[Vec<f64>], point: &[f64]| point.iter().map(|x| (x - 0.2).powi(4)).sum();
+        let adversary =
+            FromHistory::windowed(1, LossRange::new(0.0, 3.0)?, loss)?.with_shape(Shape::Convex);
+        Ok((UniformRecipe::points(Ball::new(3, 1.0)?, adversary.loss_range()), adversary))
+    };
+    trials(topic, "constant-without-gradient", game, |adversary, horizon| {
+        BestConstant::new(adversary, &Decisions::convex(Ball::new(3, 1.0)?), horizon)
     });
 }
 

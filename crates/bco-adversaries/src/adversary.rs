@@ -92,6 +92,12 @@ pub trait Adversary: Clone {
         Shape::Unknown
     }
 
+    /// For vector decisions whose loss under constant play is not convex: an adversary whose loss is, and is
+    /// nowhere higher. A solver's gap can then be certified on that.
+    fn convex_relaxation(&self) -> Option<Self> {
+        None
+    }
+
     /// For vector decisions: the shape of [`peek`](Self::peek) in every round, whatever was played before.
     fn peek_shape(&self) -> Shape {
         Shape::Unknown

@@ -193,7 +193,8 @@ impl Segment<'_> {
         let holds = bends.iter().all(|&bend| bend >= -self.slack)
             && (shape < Shape::Quadratic || (bends[0] - bends[1]).abs() <= self.slack)
             && (shape < Shape::Affine || bends[0] <= self.slack);
-        require(holds, &format!("{offer} declares {shape:?}, which the loss is not"))
+        let shape = format!("{shape:?}").to_lowercase();
+        require(holds, &format!("the loss is not {shape}, as its {offer} declares"))
     }
 
     fn fits_constant_offers<A: Adversary<Decision = [f64]>>(&self, copy: &mut A) -> Result<()> {

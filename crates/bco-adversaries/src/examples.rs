@@ -1,7 +1,9 @@
-use bco_core::{Features, Result, check};
+use bco_core::{Error, Features, Result, Validate, check};
+use serde::{Deserialize, Serialize};
 
 /// A recorded stream of examples, each a sparse feature vector and a label.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Examples {
     dimension: usize,
     features: Vec<(u32, f64)>,
@@ -19,15 +21,19 @@ impl Examples {
 
     /// Adds an example. Features that repeat a coordinate add up.
     pub fn push(&mut self, features: &Features, label: f64) -> Result<()> {
-        check::number("a label", label)?;
-        for &(index, value) in features {
-            check::count("a feature's index", index as usize, 0, self.dimension - 1)?;
-            check::number("a feature's value", value)?;
-        }
+        self.check_example(features, label)?;
         self.features.extend_from_slice(features);
         self.bounds.push(self.features.len());
         self.labels.push(label);
         Ok(())
+    }
+
+    fn check_example(&self, features: &Features, label: f64) -> Result<()> {
+        check::number("a label", label)?;
+        features.iter().try_for_each(|&(index, value)| {
+            check::count("a feature's index", index as usize, 0, self.dimension - 1)?;
+            check::number("a feature's value", value).map(drop)
+        })
     }
 
     /// Adds the revealed entry of a matrix that has `columns` columns and is stored by rows.
@@ -70,3 +76,18 @@ impl Examples {
         &self.labels
     }
 }
+
+impl Validate for Examples {
+    fn validate(&self) -> Result<()> {
+        check::dimension("the number of features", self.dimension)?;
+        check::length("the examples' bounds", &self.bounds, self.labels.len() + 1)?;
+        self.bounds.windows(2).zip(&self.labels).try_for_each(|(bounds, &label)| {
+            let features = self.features.get(bounds[0]..bounds[1]);
+            self.check_example(
+                features.ok_or_else(|| Error::refused("an example has no features"))?,
+                label,
+            )
+        })
+    }
+}
+bco_core::validate_on_load!(Examples);

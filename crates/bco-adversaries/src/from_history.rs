@@ -1,11 +1,12 @@
 use std::borrow::Borrow;
 use std::sync::Arc;
 
-use bco_core::{LossRange, Result, check};
+use bco_core::{Gradient, LossRange, Result, check};
 
 use crate::{Adversary, Shape};
 
 type Rule<D> = dyn Fn(u64, &[<D as ToOwned>::Owned], &D) -> f64 + Send + Sync;
+type Slopes<D> = dyn Fn(u64, &D) -> Vec<f64> + Send + Sync;
 
 /// An adversary made from a closure: `loss(round, past, decision)`, where rounds count from 0 and
 /// `past` holds the earlier decisions, oldest first.
@@ -30,6 +31,9 @@ pub struct FromHistory<D: ?Sized + ToOwned> {
     window: Option<usize>,
     losses: LossRange,
     shape: Shape,
+    lipschitz: Option<f64>,
+    gradient: Option<Arc<Slopes<D>>>,
+    slopes: Vec<f64>,
 }
 
 impl<D: ?Sized + ToOwned> FromHistory<D> {
@@ -38,8 +42,18 @@ impl<D: ?Sized + ToOwned> FromHistory<D> {
         losses: LossRange,
         loss: impl Fn(u64, &[D::Owned], &D) -> f64 + Send + Sync + 'static,
     ) -> Self {
-        let loss = Arc::new(loss);
-        Self { loss, past: Vec::new(), round: 0, window: None, losses, shape: Shape::Unknown }
+        let (past, round, window, lipschitz, gradient, slopes) = Default::default();
+        Self {
+            loss: Arc::new(loss),
+            past,
+            round,
+            window,
+            losses,
+            shape: Shape::Unknown,
+            lipschitz,
+            gradient,
+            slopes,
+        }
     }
 
     /// The closure sees up to `window` − 1 earlier decisions.
@@ -51,9 +65,23 @@ impl<D: ?Sized + ToOwned> FromHistory<D> {
         Ok(Self { window: Some(check::window(window)?), ..Self::unbounded(losses, loss) })
     }
 
-    /// Declares the shape of the loss as a function of all its vector decisions together.
+    /// Declares the shape of the loss as a function of all its vector decisions together. A convex one gets
+    /// policy regret with a certified gap, and needs no gradient for that.
     pub fn with_shape(self, shape: Shape) -> Self {
         Self { shape, ..self }
+    }
+
+    /// Declares a Lipschitz constant, which most learners on vectors need.
+    pub fn with_lipschitz(self, lipschitz: f64) -> Result<Self> {
+        Ok(Self { lipschitz: Some(check::positive("lipschitz", lipschitz)?), ..self })
+    }
+
+    /// Offers `gradient(round, decision)` of the loss under constant play, which full-information learners need.
+    pub fn with_gradient(
+        self,
+        gradient: impl Fn(u64, &D) -> Vec<f64> + Send + Sync + 'static,
+    ) -> Self {
+        Self { gradient: Some(Arc::new(gradient)), ..self }
     }
 
     fn visible(&self) -> &[D::Owned] {
@@ -65,7 +93,13 @@ impl<D: ?Sized + ToOwned> FromHistory<D> {
 impl<D: ?Sized + ToOwned> Clone for FromHistory<D> {
     fn clone(&self) -> Self {
         let past = self.visible().iter().map(|owned| D::to_owned(owned.borrow())).collect();
-        Self { loss: self.loss.clone(), past, ..*self }
+        Self {
+            loss: self.loss.clone(),
+            past,
+            gradient: self.gradient.clone(),
+            slopes: Vec::new(),
+            ..*self
+        }
     }
 }
 
@@ -98,6 +132,15 @@ impl<D: ?Sized + ToOwned> Adversary for FromHistory<D> {
     fn constant_loss(&self, decision: &D) -> Option<f64> {
         let past: Vec<_> = self.visible().iter().map(|_| decision.to_owned()).collect();
         Some((self.loss)(self.round, &past, decision))
+    }
+
+    fn lipschitz(&self) -> Option<f64> {
+        self.lipschitz
+    }
+
+    fn constant_gradient(&mut self, decision: &D) -> Option<Gradient<'_>> {
+        self.slopes = self.gradient.as_ref()?(self.round, decision);
+        Some(Gradient::Dense(&self.slopes))
     }
 
     fn constant_shape(&self) -> Shape {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use bco_lab::{DataFolder, Experiment, Registry, Results, RunOptions, Shard};
+use bco_lab::{DataFolder, Experiment, Registry, Results, RunOptions, Shard, catalogue};
 
 use crate::progress::with_bar;
 use crate::{count, show};
@@ -21,7 +21,7 @@ impl New {
     pub fn run(self, registry: &Registry) -> Result<()> {
         let name = self.file.display();
         let written = File::create_new(&self.file)
-            .and_then(|mut file| file.write_all(registry.starter().as_bytes()));
+            .and_then(|mut file| file.write_all(catalogue::starter(registry).as_bytes()));
         written.with_context(|| format!("cannot write {name}"))?;
         Ok(writeln!(io::stdout(), "Wrote {name}; `bco run` runs it.")?)
     }
@@ -36,7 +36,7 @@ pub struct List {
 
 impl List {
     pub fn run(self, registry: &Registry) -> Result<()> {
-        Ok(io::stdout().write_all(registry.list(self.only.as_deref())?.as_bytes())?)
+        Ok(io::stdout().write_all(catalogue::list(registry, self.only.as_deref())?.as_bytes())?)
     }
 }
 

@@ -8,6 +8,7 @@ mod reproduce;
 mod show;
 mod tune;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -38,7 +39,13 @@ enum Command {
 
 /// Runs the command on this process's arguments, with the components of `registry`.
 pub fn main(registry: &Registry) -> ExitCode {
-    let outcome = match Command::parse() {
+    run(registry, std::env::args_os()).into()
+}
+
+/// The same on these `arguments`, of which the first is the program's name. It returns the exit status. If they
+/// are wrong, or ask for help, it ends the process.
+pub fn run(registry: &Registry, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Command::parse_from(arguments) {
         Command::Tune(command) => command.run(),
         Command::New(command) => command.run(registry),
         Command::List(command) => command.run(registry),
@@ -47,7 +54,7 @@ pub fn main(registry: &Registry) -> ExitCode {
         Command::Reproduce(command) => command.run(registry),
         Command::Data(command) => command.run(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else { return 0 };
     // A reader such as `head` that has seen enough needs no message.
     if error
         .downcast_ref::<io::Error>()
@@ -55,5 +62,5 @@ pub fn main(registry: &Registry) -> ExitCode {
     {
         let _ = writeln!(io::stderr(), "error: {error:#}");
     }
-    ExitCode::FAILURE
+    1
 }

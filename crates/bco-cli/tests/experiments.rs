@@ -200,10 +200,15 @@ fn reproduce_labels_a_stand_in_and_says_how_to_get_the_real_data() {
 
 #[test]
 fn every_example_runs_and_bears_out_its_claims() {
-    for name in ["switching-costs", "linear-control", "recommender"] {
-        let folder =
-            with_file(&fs::read_to_string(format!("{ROOT}/examples/{name}.toml")).unwrap());
-        succeeds(&folder, "run it.toml --out results/it");
+    let files =
+        fs::read_dir(format!("{ROOT}/examples")).unwrap().map(|entry| entry.unwrap().path());
+    let files =
+        Vec::from_iter(files.filter(|path| path.extension().is_some_and(|end| end == "toml")));
+    assert!(files.len() >= 6);
+    for path in files {
+        let (folder, name) = (tempfile::tempdir().unwrap(), path.display());
+        let output = command(&folder, "run --out results/it").arg(&path).output().unwrap();
+        assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
         let report = read(&folder, "results/it/report.html");
         assert_eq!(
             report.matches("Measured: confirmed").count(),
@@ -247,7 +252,7 @@ fn the_readmes_tuning_commands_run() {
 
 #[test]
 fn every_experiment_in_the_docs_runs() {
-    let pages = ["README.md", "docs/experiments.md"]
+    let pages = ["README.md", "docs/experiments.md", "docs/own-problems.md", "docs/results.md"]
         .map(|page| fs::read_to_string(Path::new(ROOT).join(page)).unwrap());
     let blocks: Vec<&str> = pages
         .iter()
@@ -256,6 +261,10 @@ fn every_experiment_in_the_docs_runs() {
         .collect();
     assert!(blocks.len() >= 3);
     for block in blocks {
-        assert!(succeeds(&with_file(block), "run it.toml").contains("Wrote"));
+        let folder = with_file(block);
+        for table in ["prices.csv", "server-delays.csv"] {
+            fs::copy(format!("{ROOT}/examples/{table}"), folder.path().join(table)).unwrap();
+        }
+        assert!(succeeds(&folder, "run it.toml").contains("Wrote"));
     }
 }

@@ -60,9 +60,9 @@ fn last_json(output: &str) -> Value {
 }
 
 #[test]
-fn the_readme_opens_with_a_run_that_finds_the_best_setting() {
+fn the_readmes_first_run_finds_the_best_setting() {
     let readme = fs::read_to_string(root().join("README.md")).unwrap();
-    let output = run(readme.split("\n## ").next().unwrap(), "sh", &["sh", "-ec"]);
+    let output = run(&readme, "sh", &["sh", "-ec"]);
     for (name, best) in [("x = ", 3.0), ("y = ", 7.0)] {
         let line = output.lines().find_map(|line| line.strip_prefix(name)).expect(&output);
         let value: f64 = line.split(',').next().unwrap().parse().unwrap();

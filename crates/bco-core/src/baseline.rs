@@ -14,9 +14,6 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// The default rate: a mean over about the last four losses.
-    pub const DEFAULT_RATE: f64 = 0.25;
-
     /// Subtracts nothing: the estimators as published.
     pub const OFF: Self = Self { rate: 0.0, mean: Some(0.0) };
 
@@ -26,6 +23,10 @@ impl Baseline {
     /// A mean that moves the fraction `rate` of the way to each new loss. Zero gives [`Self::OFF`].
     pub fn running(rate: f64) -> Result<Self> {
         if rate == 0.0 { Ok(Self::OFF) } else { Self { rate, mean: None }.validated() }
+    }
+
+    pub(crate) fn rate(&self) -> f64 {
+        self.rate
     }
 
     /// The greatest size of a residual, for losses in `range`.
@@ -48,9 +49,10 @@ impl Baseline {
     }
 }
 
+/// A mean over about the last four losses.
 impl Default for Baseline {
     fn default() -> Self {
-        Self { rate: Self::DEFAULT_RATE, mean: None }
+        Self { rate: 0.25, mean: None }
     }
 }
 

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{ConvexSet, vector};
 
 /// The decisions that may be played.
@@ -10,7 +12,7 @@ pub trait Domain {
 }
 
 /// The arms `0..k`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arms(pub usize);
 
 impl Domain for Arms {
@@ -22,7 +24,7 @@ impl Domain for Arms {
 }
 
 /// The subsets of `n` elements, each written as `n` membership flags.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subsets(pub usize);
 
 impl Domain for Subsets {

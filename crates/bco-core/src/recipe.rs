@@ -32,6 +32,12 @@ pub trait Recipe: Clone {
         RegretBound::trivial(self.loss_range(), horizon)
     }
 
+    /// The step, probe, batch size and the like that it uses for `horizon` rounds, for the record. A
+    /// reduction gives those of its base first.
+    fn derived(&self, _horizon: u64) -> Result<Derived> {
+        Ok(Derived::new())
+    }
+
     /// The most decisions that a loss may depend on for the bound to hold as policy regret, if the recipe
     /// allows for a window.
     fn assumed_window(&self) -> Option<usize> {
@@ -54,6 +60,9 @@ pub trait Recipe: Clone {
         )))
     }
 }
+
+/// The names and values of the parameters that follow from a problem and a horizon.
+pub type Derived = Vec<(&'static str, f64)>;
 
 /// A bound on expected regret at one horizon T, and how it grows: like `T^exponent · (ln T)^log_power`.
 ///

@@ -97,12 +97,8 @@ impl CellType {
 
     pub fn accept_text(self, text: &[u8]) -> Option<Cell> {
         let text = str::from_utf8(unquote(text)).ok()?;
-        self.accept_spelled_value(text).or_else(|| {
-            MISSING_MARKS
-                .iter()
-                .find(|mark| mark.eq_ignore_ascii_case(text))
-                .and_then(|_| self.accept_missing())
-        })
+        self.accept_spelled_value(text)
+            .or_else(|| self.accept_missing().filter(|_| is_missing_mark(text)))
     }
 
     fn accept_spelled_value(self, text: &str) -> Option<Cell> {
@@ -167,9 +163,13 @@ impl CellType {
     }
 }
 
+pub(crate) fn is_missing_mark(text: &str) -> bool {
+    MISSING_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text))
+}
+
 /// The mark that a spreadsheet would have put between thousands to write `number`, if it has that
 /// form.
-fn thousands_mark(number: &str) -> Option<char> {
+pub(crate) fn thousands_mark(number: &str) -> Option<char> {
     let digits = number.strip_prefix('-').unwrap_or(number);
     let mark = digits.chars().find(|letter| !letter.is_ascii_digit())?;
     let (first, rest) = digits.split_once(mark)?;

@@ -3,6 +3,7 @@
 mod catalog;
 mod cell;
 mod clicks;
+mod column;
 mod convert;
 mod draft;
 mod error;
@@ -11,6 +12,7 @@ mod features;
 mod fetch;
 mod input;
 mod locate;
+mod numbers;
 mod order;
 mod ratings;
 mod schema;
@@ -24,12 +26,14 @@ mod writer;
 
 pub use catalog::Dataset;
 pub use clicks::{Click, Clicks};
+pub use column::CELL_LIMIT;
 pub use convert::{Progress, Summary, convert};
 pub use draft::Draft;
 pub use error::{Error, Place, Result};
 pub use features::{FeatureMap, Features};
 #[cfg(feature = "fetch")]
 pub use fetch::{Download, Expected, Fetched, Stage};
+pub use numbers::NumberTable;
 pub use order::Order;
 pub use ratings::{Rating, Ratings};
 pub use schema::Kind;

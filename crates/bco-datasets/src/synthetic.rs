@@ -36,8 +36,8 @@ pub fn write_ratings(output: impl AsRef<Path>, limit: Option<u64>, seed: u64) ->
     const PERIOD: std::ops::Range<i64> = 874_700_000..893_300_000;
 
     let random = &mut Random::seed_from_u64(seed);
-    let users: Vec<_> = (0..USERS).map(|_| Taste::draw(random, 0.42)).collect();
-    let items: Vec<_> = (0..ITEMS).map(|_| Taste::draw(random, 0.48)).collect();
+    let users: Vec<_> = (0..USERS).map(|_| LatentTraits::draw(random, 0.42)).collect();
+    let items: Vec<_> = (0..ITEMS).map(|_| LatentTraits::draw(random, 0.48)).collect();
 
     // The first pairs bring in every user and item, so that the matrix has its full size.
     let mut pairs: Vec<_> = (0..ITEMS).map(|item| (item % USERS, item)).collect();
@@ -118,12 +118,12 @@ fn popular(random: &mut Random, count: usize, flatness: f64) -> usize {
 }
 
 /// A user or an item.
-struct Taste {
+struct LatentTraits {
     offset: f64,
     factors: [f64; 4],
 }
 
-impl Taste {
+impl LatentTraits {
     fn draw(random: &mut Random, offset_spread: f64) -> Self {
         Self {
             offset: offset_spread * normal(random),

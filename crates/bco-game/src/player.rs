@@ -1,5 +1,6 @@
 use bco_adversaries::Adversary;
 use bco_core::{Error, Gradient, GradientLearner, Learner, LossRange, Result, Sees};
+use serde::{Deserialize, Serialize};
 
 /// One side of the game: any bandit [`Learner`], or a full-information one wrapped in [`Informed`].
 pub trait Player<A: Adversary> {
@@ -60,7 +61,7 @@ impl<A: Adversary, L: Learner<Decision = A::Decision, Context: Sees<A::Context>>
 
 /// Lets a full-information learner play: after each round it is told the gradient of that round's loss
 /// under constant play.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Informed<L> {
     learner: L,
     // The adversary's gradient is gone once it moves on, and the learner must not move before that.
@@ -77,6 +78,11 @@ impl<L: GradientLearner> Informed<L> {
     /// The learner inside.
     pub fn learner(&self) -> &L {
         &self.learner
+    }
+
+    /// Tells the learner a gradient from outside a game.
+    pub fn observe(&mut self, gradient: &[f64]) -> Result<()> {
+        self.learner.observe_gradient(Gradient::Dense(gradient))
     }
 }
 

@@ -99,18 +99,18 @@ impl<A: Adversary> Trial<'_, A> {
         observer: &mut dyn Observer<A>,
     ) -> Result<Outcome, TrialError> {
         check::within("the number of repeats", self.repeats, 1, check::HORIZON_LIMIT)?;
-        let mut audience = Audience { comparators, observer };
+        let mut observers = Observers { comparators, observer };
         let mut totals = vec![0.0; self.checkpoints.rounds().len()];
         let mut repeats = 0..self.repeats;
         while let Some(repeat) = repeats.next() {
             let mut first = build(repeat)?;
             let runs =
-                if !repeats.is_empty() && !audience.is_watching() && self.is_small(&mut first) {
+                if !repeats.is_empty() && !observers.is_watching() && self.is_small(&mut first) {
                     let others = repeats.by_ref().take(INTERLEAVED_RUNS - 1).map(&mut build);
                     let players = once(Ok(first)).chain(others).collect::<Result<_, _>>()?;
-                    self.run_interleaved(players, &mut audience)?
+                    self.run_interleaved(players, &mut observers)?
                 } else {
-                    vec![self.run_once(&mut first, &mut audience)?]
+                    vec![self.run_once(&mut first, &mut observers)?]
                 };
             for run in runs {
                 bco_core::vector::add_scaled(&mut totals, 1.0 / self.repeats as f64, &run);
@@ -131,7 +131,7 @@ impl<A: Adversary> Trial<'_, A> {
     fn run_interleaved(
         &self,
         players: Vec<impl Player<A>>,
-        audience: &mut Audience<'_, '_, A>,
+        observers: &mut Observers<'_, '_, A>,
     ) -> Result<Vec<Vec<f64>>, Stopped> {
         let mut games: Vec<_> =
             players.into_iter().map(|player| (player, self.adversary.clone())).collect();
@@ -141,11 +141,11 @@ impl<A: Adversary> Trial<'_, A> {
                 .map_err(|stopped| Stopped { rounds: played + stopped.rounds, ..stopped })?;
             for (run, total) in zip(&mut runs, totals) {
                 run.push(run.last().unwrap_or(&0.0) + total);
-                audience.observer.progress(checkpoint - played);
+                observers.observer.progress(checkpoint - played);
             }
             played = checkpoint;
         }
-        for comparator in &mut *audience.comparators {
+        for comparator in &mut *observers.comparators {
             for run in &runs {
                 comparator.start_run(self.adversary);
                 run.iter().for_each(|_| comparator.reach_checkpoint());
@@ -157,27 +157,27 @@ impl<A: Adversary> Trial<'_, A> {
     fn run_once(
         &self,
         player: &mut impl Player<A>,
-        audience: &mut Audience<'_, '_, A>,
+        observers: &mut Observers<'_, '_, A>,
     ) -> Result<Vec<f64>, Stopped> {
         let (mut adversary, mut played) = (self.adversary.clone(), 0);
-        audience.comparators.iter_mut().for_each(|comparator| comparator.start_run(&adversary));
+        observers.comparators.iter_mut().for_each(|comparator| comparator.start_run(&adversary));
         self.checkpoints.accumulate(|rounds| {
-            let total = play_observed(player, &mut adversary, rounds, audience)
+            let total = play_observed(player, &mut adversary, rounds, observers)
                 .map_err(|stopped| Stopped { rounds: played + stopped.rounds, ..stopped })?;
             played += rounds;
-            audience.observer.progress(rounds);
-            audience.comparators.iter_mut().for_each(|comparator| comparator.reach_checkpoint());
+            observers.observer.progress(rounds);
+            observers.comparators.iter_mut().for_each(|comparator| comparator.reach_checkpoint());
             Ok(total)
         })
     }
 }
 
-struct Audience<'a, 'b, A> {
+struct Observers<'a, 'b, A> {
     comparators: &'a mut [Box<dyn Comparator<A> + 'b>],
     observer: &'a mut dyn Observer<A>,
 }
 
-impl<A: Adversary> Observer<A> for Audience<'_, '_, A> {
+impl<A: Adversary> Observer<A> for Observers<'_, '_, A> {
     fn is_watching(&self) -> bool {
         self.observer.is_watching()
             || self.comparators.iter().any(|comparator| comparator.is_watching())

@@ -1,9 +1,10 @@
-//! The registry in words: the list of components, and a starter file.
+//! A registry in words: the list of components, and a starter file.
 
 use std::fmt::Write;
 
-use crate::error::unknown;
-use crate::registry::{Component, Fallback, Parameter, Role};
+use bco_registry::{Component, Fallback, Parameter, Role, unknown};
+
+use crate::file::own_keys;
 use crate::{Error, Registry, Result};
 
 const FILE_KEYS: &str = "keys";
@@ -18,118 +19,78 @@ const STARTER: [(&str, Role, &str, &[&str]); 6] = [
     ("[[learner]]", Role::Learner, "centre", &[]),
 ];
 
-impl Registry {
-    /// Every component with its parameters, defaults and guarantee, or those whose role or name is `only`.
-    pub fn list(&self, only: Option<&str>) -> Result<String> {
-        let own_keys = crate::file::own_keys();
-        let mut groups = vec![(FILE_KEYS, own_keys.iter().map(|keys| ("", keys)).collect())];
-        groups.extend(Role::ALL.map(|role| (role.word(), self.components(role))));
+/// Every component with its parameters, defaults and guarantee, or those whose role or name is `only`.
+pub fn list(registry: &Registry, only: Option<&str>) -> Result<String> {
+    let own_keys = own_keys();
+    let mut groups = vec![(FILE_KEYS, own_keys.iter().map(|keys| (None, keys)).collect())];
+    groups.extend(Role::ALL.map(|role| (role.word(), registry.components(role))));
 
-        let mut text = String::new();
-        for (role, components) in &groups {
-            let wanted = |component: &Component| {
-                only.is_none_or(|only| only == *role || only == component.name)
-            };
-            let mut listed: Vec<(Vec<&str>, &Component)> = Vec::new();
-            for &(space, component) in components.iter().filter(|(_, component)| wanted(component))
-            {
-                match listed.iter_mut().find(|(_, other)| {
-                    describe(other) == describe(component) && other.name == component.name
-                }) {
-                    Some((spaces, _)) => spaces.push(space),
-                    None => listed.push((vec![space], component)),
-                }
-            }
-            for (spaces, component) in listed {
-                let spaces = if spaces == [""] {
-                    String::new()
-                } else {
-                    format!(" ({})", spaces.join(", "))
-                };
-                let _ =
-                    writeln!(text, "{role} {}{spaces}\n{}", component.name, describe(component));
+    let mut text = String::new();
+    for (role, components) in &groups {
+        let is_wanted = |name| only.is_none_or(|only| only == *role || only == name);
+        // One that is the same for several kinds of decision is listed once.
+        let mut listed: Vec<((&str, String), Vec<String>)> = Vec::new();
+        for (space, component) in
+            components.iter().filter(|(_, component)| is_wanted(component.name()))
+        {
+            let (entry, space) =
+                ((component.name(), component.to_string()), space.map(|space| space.to_string()));
+            match listed.iter_mut().find(|(other, _)| *other == entry) {
+                Some((_, spaces)) => spaces.extend(space),
+                None => listed.push((entry, Vec::from_iter(space))),
             }
         }
-        if text.is_empty() {
-            let names = groups.iter().flat_map(|(role, components)| {
-                components.iter().map(|(_, component)| component.name).chain([*role])
-            });
-            return Err(Error::Refused(unknown(
-                "role or component",
-                only.unwrap_or_default(),
-                names,
-            )));
+        for ((name, description), spaces) in listed {
+            let spaces =
+                if spaces.is_empty() { String::new() } else { format!(" ({})", spaces.join(", ")) };
+            let _ = writeln!(text, "{role} {name}{spaces}\n{description}");
         }
-        Ok(text)
     }
-
-    /// An experiment file that runs as it is, with every other key of its tables in comments.
-    pub fn starter(&self) -> String {
-        let mut text = "# Run this with `bco run FILE`. `bco list` shows every component.\n\
-                        # A list in place of a value is a sweep.\n\n"
-            .to_owned();
-        let [experiment, series, _] = crate::file::own_keys();
-        write_keys(&mut text, &series, &["horizon = 5000", "seeds = 20", r#"regret = ["policy"]"#]);
-        write_keys(&mut text, &experiment, &[]);
-        for (heading, role, name, given) in STARTER {
-            if let Some((_, component)) =
-                self.components(role).into_iter().find(|(_, component)| component.name == name)
-            {
-                let _ = writeln!(text, "\n# {}\n{heading}\nname = \"{name}\"", component.summary);
-                write_keys(&mut text, component, given);
-            }
-        }
-        text
+    if text.is_empty() {
+        let components = groups
+            .iter()
+            .flat_map(|(_, components)| components)
+            .map(|(_, component)| component.name());
+        let names = groups.iter().map(|(role, _)| *role).chain(components);
+        return Err(Error::Refused(unknown("role or component", only.unwrap_or_default(), names)));
     }
+    Ok(text)
 }
 
-fn default(parameter: &Parameter) -> String {
-    match &parameter.fallback {
-        Fallback::Required => "required".to_owned(),
-        Fallback::Value(value) => format!("default {value}"),
-        Fallback::Derived(rule) => format!("default: {rule}"),
-    }
-}
-
-fn describe(component: &Component) -> String {
-    let mut text = format!("  {}\n", component.summary);
-    text.extend(component.guarantee.map(|guarantee| format!("  Guarantee: {guarantee}\n")));
-    let width = component.names().map(str::len).max().unwrap_or(0);
-    for parameter @ Parameter { name, help, kind, .. } in &component.parameters {
-        let _ =
-            writeln!(text, "    {name:width$}  {help} [{}; {}]", kind.words(), default(parameter));
+/// An experiment file that runs as it is, with every other key of its tables in comments.
+pub fn starter(registry: &Registry) -> String {
+    let mut text = "# Run this with `bco run FILE`. `bco list` shows every component.\n\
+                    # A list in place of a value is a sweep.\n\n"
+        .to_owned();
+    let [experiment, series, ..] = own_keys();
+    write_keys(&mut text, &series, &["horizon = 5000", "seeds = 20", r#"regret = ["policy"]"#]);
+    write_keys(&mut text, &experiment, &[]);
+    for (heading, role, name, given) in STARTER {
+        if let Some((_, component)) =
+            registry.components(role).into_iter().find(|(_, component)| component.name() == name)
+        {
+            let _ = writeln!(text, "\n# {}\n{heading}\nname = \"{name}\"", component.summary());
+            write_keys(&mut text, component, given);
+        }
     }
     text
 }
 
 fn write_keys(text: &mut String, component: &Component, given: &[&str]) {
-    let sets = |line: &str, parameter: &Parameter| line.split(' ').next() == Some(parameter.name);
+    let sets = |line: &str, parameter: &Parameter| line.split(' ').next() == Some(&parameter.name);
     for line in given {
-        let help = component
-            .parameters
-            .iter()
-            .find(|parameter| sets(line, parameter))
-            .map(|parameter| format!("  # {}", parameter.help));
+        let parameter = component.parameters().iter().find(|parameter| sets(line, parameter));
+        let help = parameter.map(|parameter| format!("  # {}", parameter.help));
         let _ = writeln!(text, "{line}{}", help.unwrap_or_default());
     }
-    for parameter in component
-        .parameters
+    let left_out = component
+        .parameters()
         .iter()
-        .filter(|parameter| !["version", "chosen"].contains(&parameter.name))
-    {
-        if !given.iter().any(|line| sets(line, parameter)) {
-            let _ = match &parameter.fallback {
-                Fallback::Value(value) => {
-                    writeln!(text, "# {} = {value}  # {}", parameter.name, parameter.help)
-                }
-                _ => writeln!(
-                    text,
-                    "# {} = …  # {} ({})",
-                    parameter.name,
-                    parameter.help,
-                    default(parameter)
-                ),
-            };
-        }
+        .filter(|parameter| !given.iter().any(|line| sets(line, parameter)));
+    for Parameter { name, help, fallback, .. } in left_out {
+        let _ = match fallback {
+            Fallback::Value(value) => writeln!(text, "# {name} = {value}  # {help}"),
+            _ => writeln!(text, "# {name} = …  # {help} ({fallback})"),
+        };
     }
 }

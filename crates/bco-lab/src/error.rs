@@ -1,5 +1,7 @@
-use std::ops::Range;
 use std::path::{Path, PathBuf};
+
+use bco_registry::interrupt::Interruption;
+use bco_registry::spec::Mistake;
 
 /// The result of reading, running or reporting an experiment.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -28,6 +30,9 @@ pub enum Error {
         /// What went wrong.
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// The run was cancelled, or a component's callback failed.
+    #[error(transparent)]
+    Interrupted(#[from] Interruption),
     /// The request cannot be met, for the reason given.
     #[error("{0}")]
     Refused(String),
@@ -44,45 +49,16 @@ impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> InFile<T> for Result<
     }
 }
 
-/// A stretch of an experiment file, in bytes.
-pub(crate) type Span = Range<usize>;
-
-/// A mistake whose file is not yet attached.
-#[derive(Debug, Clone)]
-pub(crate) struct Mistake {
-    pub span: Span,
-    pub message: String,
-}
-
-impl Mistake {
-    pub fn new(span: &Span, message: impl ToString) -> Self {
-        Self { span: span.clone(), message: message.to_string() }
-    }
-
-    pub fn in_text(self, file: &str, text: &str) -> Error {
-        let line = text.bytes().take(self.span.start).filter(|&byte| byte == b'\n').count();
+impl Error {
+    /// `mistake` with its line in the `text` of `file`.
+    pub(crate) fn in_text(Mistake { span, message }: Mistake, file: &str, text: &str) -> Self {
+        let line = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
         let shown = text.lines().nth(line).unwrap_or_default().trim();
         let excerpt = shown.chars().filter(|letter| !letter.is_control()).take(120).collect();
-        Error::Mistake { file: file.to_owned(), line: line + 1, excerpt, message: self.message }
+        Self::Mistake { file: file.to_owned(), line: line + 1, excerpt, message }
     }
-}
 
-/// Says that `name` is not a known `kind`, with the nearest of `known`, or else all of them.
-pub(crate) fn unknown<'a>(
-    kind: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> String {
-    const LISTED: usize = 40;
-    let name: String = name.chars().take(80).collect();
-    let known: Vec<&str> = known.into_iter().collect();
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-    let hint = match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        None => "there are none here".to_owned(),
-        Some(nearest) if likeness(nearest) > 0.75 || known.len() > LISTED => {
-            format!("did you mean `{nearest}`?")
-        }
-        Some(_) => format!("the choices are `{}`", known.join("`, `")),
-    };
-    format!("unknown {kind} `{}`; {hint}", name.escape_debug())
+    pub(crate) fn refused(reason: impl ToString) -> Self {
+        Self::Refused(reason.to_string())
+    }
 }

@@ -107,11 +107,14 @@ impl Outline {
         })
     }
 
+    /// The resolved file.
+    pub fn file(&self) -> toml::Table {
+        self.resolved.parse().unwrap_or_default()
+    }
+
     /// The `[[learner]]` table of each series, from the resolved file.
     pub fn tables(&self) -> Vec<toml::Table> {
-        let file = self.resolved.parse::<toml::Table>().ok();
-        let tables = file.and_then(|mut file| file.remove("learner")?.try_into().ok());
-        tables.unwrap_or_default()
+        self.file().remove("learner").and_then(|tables| tables.try_into().ok()).unwrap_or_default()
     }
 
     pub fn rounds(&self, job: Job) -> u64 {
@@ -145,5 +148,23 @@ impl Outline {
             self.fingerprint(),
             series + 1
         )
+    }
+}
+
+/// The swept parameters of the series that a resolved `table` gives, each with its value.
+pub(crate) fn swept(table: &toml::Table) -> impl Iterator<Item = (&String, &toml::Value)> {
+    table.get("swept").and_then(toml::Value::as_table).into_iter().flatten()
+}
+
+/// A swept value as it stands in a label, such as `rho=0.5`.
+pub(crate) fn swept_word(name: &str, value: &toml::Value) -> String {
+    format!("{name}={}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+}
+
+/// `label` without `words`, which it may hold between spaces.
+pub(crate) fn without_words(label: &str, words: &str) -> String {
+    match format!(" {label} ").rsplit_once(&format!(" {words} ")) {
+        Some((before, after)) => format!("{before} {after}").trim().to_owned(),
+        None => label.to_owned(),
     }
 }

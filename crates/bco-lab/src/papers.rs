@@ -1,6 +1,7 @@
 //! The experiments of the two papers. They are ordinary experiment files, embedded in the library.
 
-use crate::error::unknown;
+use bco_registry::unknown;
+
 use crate::{Error, Result};
 
 /// The heading of the report on them.

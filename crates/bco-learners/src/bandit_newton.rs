@@ -4,8 +4,8 @@ use std::iter::zip;
 use bco_core::matrix::Factor;
 use bco_core::set::NormScratch;
 use bco_core::{
-    Baseline, ConvexProblem, ConvexSet, Learner, LossRange, Recipe, RegretBound, Result, Stream,
-    Turn, Validate, check, vector,
+    Baseline, ConvexProblem, ConvexSet, Derived, Learner, LossRange, Recipe, RegretBound, Result,
+    Stream, Turn, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -16,63 +16,59 @@ const WEIGHT_LIMIT: f64 = 0.25;
 /// Longer probes raise the loss, which lengthens them further. The proof keeps them within √2.
 const PROBE_GROWTH_LIMIT: f64 = 4.0;
 
-/// Bandit Newton Step (Suggala, Sun, Netrapalli and Hazan 2024): the base of Cha's Algorithm 2.
-///
-/// It plays x + ½A^(−1/2)(v + w) for random unit vectors v and w, estimates the gradient and the
-/// Hessian from the loss, adds η/κ times the Hessian to A, and takes a Newton step, projected in the
-/// A-norm. **It probes outside the set**, so the loss must be defined there; on a bounded domain wrap it
-/// in the Minkowski extension of `bco-reductions`.
-///
-/// The losses must be κ-convex: quadratic up to a factor κ in their Hessians, which rules out kinks.
-/// With the [`cautious`](Self::cautious) step, expected regret is Õ(d^2.5·κ²·√T). The default step
-/// is larger by 24√ln(dT²) and has no proof; it relies on a guard that keeps A positive definite and
-/// the probes short. A round costs O(d²), on a factor of A⁻¹, with no matrix root or inverse.
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Ball};
-/// use bco_learners::BanditNewtonRecipe;
-///
-/// let problem = ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::new(0.0, 4.0)?, 4.0)?;
-/// let mut learner = BanditNewtonRecipe::new(problem).build(50_000, 1)?;
-/// for _ in 0..50_000 {
-///     let x = learner.decide(&());
-///     let loss = (x[0] - 0.5).powi(2) + 2.0 * x[1].powi(2);
-///     learner.observe(loss)?;
-/// }
-/// assert!((learner.centre()[0] - 0.5).abs() < 0.02);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct BanditNewtonRecipe<S> {
-    /// The set, the range of the losses on it and their Lipschitz constant.
-    pub problem: ConvexProblem<S>,
-    /// κ: the most by which a loss's Hessian varies, as a ratio. It is 1 for quadratics.
-    pub kappa: f64,
-    /// A bound on the Hessians' largest eigenvalue, if one is known. The guarantee needs it.
-    pub smoothness: Option<f64>,
-    /// The length of the first probes, which sets the unit of length, in place of the set's inner radius.
-    pub probe: Option<f64>,
-    /// η, in place of 1/(d^1.5·B·√T), where B bounds |loss − baseline|.
-    pub step: Option<f64>,
-    /// Whether the default step is the largest that the proof allows, which learns very slowly.
-    pub cautious: bool,
-    /// What is subtracted from each loss.
-    pub baseline: Baseline,
+bco_core::with_parameters! {
+    /// Bandit Newton Step (Suggala, Sun, Netrapalli and Hazan 2024): the base of Cha's Algorithm 2.
+    ///
+    /// It plays x + ½A^(−1/2)(v + w) for random unit vectors v and w, estimates the gradient and the
+    /// Hessian from the loss, adds η/κ times the Hessian to A, and takes a Newton step, projected in the
+    /// A-norm. **It probes outside the set**, so the loss must be defined there; on a bounded domain wrap it
+    /// in the Minkowski extension of `bco-reductions`.
+    ///
+    /// The losses must be κ-convex: quadratic up to a factor κ in their Hessians, which rules out kinks.
+    /// With the [`cautious`](Self::cautious) step, expected regret is Õ(d^2.5·κ²·√T). The default step
+    /// is larger by 24√ln(dT²) and has no proof; it relies on a guard that keeps A positive definite and
+    /// the probes short. A round costs O(d²), on a factor of A⁻¹, with no matrix root or inverse.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Ball};
+    /// use bco_learners::BanditNewtonRecipe;
+    ///
+    /// let problem = ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::new(0.0, 4.0)?, 4.0)?;
+    /// let mut learner = BanditNewtonRecipe::new(problem).build(50_000, 1)?;
+    /// for _ in 0..50_000 {
+    ///     let x = learner.decide(&());
+    ///     let loss = (x[0] - 0.5).powi(2) + 2.0 * x[1].powi(2);
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!((learner.centre()[0] - 0.5).abs() < 0.02);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct BanditNewtonRecipe<S> {
+        /// The set, the range of the losses on it and their Lipschitz constant.
+        pub problem: ConvexProblem<S>,
+    }
+    parameters {
+        /// The ratio κ by which a loss's Hessian may vary. It is 1 for quadratics.
+        kappa: f64 = 1.0,
+        /// A bound on the losses' second derivative, which the guarantee needs. Default: not smooth.
+        smoothness: Option<f64> = None,
+        /// Radius of the first probes, which sets the unit of length. Default: the set's inner radius.
+        probe: Option<f64> = None,
+        /// Step size η. Default: 1/(d^1.5·B·√T), for losses that span B.
+        step: Option<f64> = None,
+        /// Whether the default step is the one that the proof needs, some 100 times smaller.
+        cautious: bool = false,
+        /// The rate of the running mean that is subtracted from each loss: 0 turns it off, and 1 subtracts
+        /// the last loss.
+        baseline: Baseline = Baseline::default(),
+    }
 }
 
 impl<S: ConvexSet> BanditNewtonRecipe<S> {
     /// The tuning for quadratic losses on `problem`, with a running baseline.
     pub fn new(problem: ConvexProblem<S>) -> Self {
-        let baseline = Baseline::default();
-        Self {
-            problem,
-            kappa: 1.0,
-            smoothness: None,
-            probe: None,
-            step: None,
-            cautious: false,
-            baseline,
-        }
+        Self::with_defaults(problem)
     }
 
     fn unit(&self) -> f64 {
@@ -169,6 +165,10 @@ impl<S: ConvexSet> Recipe for BanditNewtonRecipe<S> {
         RegretBound::proved(value, 0.5)
             .with_log_power(if self.cautious { 1.5 } else { 1.0 })
             .provided(self.smoothness.is_some() && step <= self.cautious_step(rounds))
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        Ok(vec![("probe", self.unit()), ("step", self.step_for(check::horizon(horizon)?))])
     }
 
     fn loss_range(&self) -> LossRange {

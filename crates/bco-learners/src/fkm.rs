@@ -1,49 +1,54 @@
 use bco_core::{
-    Baseline, ConvexProblem, ConvexSet, Learner, LossRange, Recipe, RegretBound, Result, Stream,
-    Turn, Validate, check,
+    Baseline, ConvexProblem, ConvexSet, Derived, Learner, LossRange, Recipe, RegretBound, Result,
+    Stream, Turn, Validate, check,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::probing::{ProbingDescent, unit_factor};
 use crate::step::{Schedule, Steps};
 
-/// Gradient descent without a gradient (Flaxman, Kalai and McMahan 2005).
-///
-/// It plays x + δu for a random unit vector u, and steps x against (d/δ)·(loss − baseline)·u within
-/// the set shrunk by δ.
-///
-/// For convex L-Lipschitz losses, on a set between balls of radii r and R, the default parameters have
-/// expected regret at most 2√(RdCL′)·T^(3/4), where L′ = (2 + R/r)·L and C bounds |loss − baseline|.
-/// Against sequences with s [`switches`](Self::switches), the first R there becomes √(R² + sD²), for the
-/// diameter D. A round costs O(d) and one projection.
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Simplex};
-/// use bco_learners::FkmRecipe;
-///
-/// let problem = ConvexProblem::new(Simplex::new(3)?, LossRange::UNIT, 1.0)?;
-/// let mut learner = FkmRecipe { probe: Some(0.05), ..FkmRecipe::new(problem) }.build(50_000, 1)?;
-/// for _ in 0..50_000 {
-///     let loss = 1.0 - learner.decide(&())[2];
-///     learner.observe(loss)?;
-/// }
-/// assert!(learner.centre()[2] > 0.85);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct FkmRecipe<S> {
-    /// The set, the range of the losses and their Lipschitz constant.
-    pub problem: ConvexProblem<S>,
-    /// δ, in place of min(r/2, √(RdC/L′)·T^(−1/4)).
-    pub probe: Option<f64>,
-    /// η, in place of Rδ/(dC√T).
-    pub step: Option<f64>,
-    /// Whether the step is fixed.
-    pub schedule: Schedule,
-    /// What is subtracted from each loss.
-    pub baseline: Baseline,
-    /// s: how often the sequences that it is tuned against may switch.
-    pub switches: u64,
+bco_core::with_parameters! {
+    /// Gradient descent without a gradient (Flaxman, Kalai and McMahan 2005).
+    ///
+    /// It plays x + δu for a random unit vector u, and steps x against (d/δ)·(loss − baseline)·u within
+    /// the set shrunk by δ.
+    ///
+    /// For convex L-Lipschitz losses, on a set between balls of radii r and R, the default parameters have
+    /// expected regret at most 2√(RdCL′)·T^(3/4), where L′ = (2 + R/r)·L and C bounds |loss − baseline|.
+    /// Against sequences with s [`switches`](Self::switches), the first R there becomes √(R² + sD²), for the
+    /// diameter D. A round costs O(d) and one projection.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Simplex};
+    /// use bco_learners::FkmRecipe;
+    ///
+    /// let problem = ConvexProblem::new(Simplex::new(3)?, LossRange::UNIT, 1.0)?;
+    /// let mut learner = FkmRecipe { probe: Some(0.05), ..FkmRecipe::new(problem) }.build(50_000, 1)?;
+    /// for _ in 0..50_000 {
+    ///     let loss = 1.0 - learner.decide(&())[2];
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!(learner.centre()[2] > 0.85);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct FkmRecipe<S> {
+        /// The set, the range of the losses and their Lipschitz constant.
+        pub problem: ConvexProblem<S>,
+    }
+    parameters {
+        /// Probe radius δ. Default: min(r/2, √(RdC/L′)·T^(−1/4)).
+        probe: Option<f64> = None,
+        /// Step size η. Default: Rδ/(dC√T).
+        step: Option<f64> = None,
+        /// A fixed step, or η√(T/t) in round t.
+        schedule: Schedule = Schedule::Fixed,
+        /// The rate of the running mean that is subtracted from each loss: 0 turns it off, and 1 subtracts
+        /// the last loss.
+        baseline: Baseline = Baseline::default(),
+        /// How often the sequences that it is tuned against may switch.
+        switches: u64 = 0,
+    }
 }
 
 struct Tuning {
@@ -55,14 +60,7 @@ struct Tuning {
 impl<S: ConvexSet> FkmRecipe<S> {
     /// The worst-case tuning for `problem`, with a running baseline.
     pub fn new(problem: ConvexProblem<S>) -> Self {
-        Self {
-            problem,
-            probe: None,
-            step: None,
-            schedule: Schedule::Fixed,
-            baseline: Baseline::default(),
-            switches: 0,
-        }
+        Self::with_defaults(problem)
     }
 
     fn tuning(&self, rounds: f64) -> Tuning {
@@ -119,6 +117,11 @@ impl<S: ConvexSet> Recipe for FkmRecipe<S> {
     fn regret_bound(&self, horizon: u64) -> RegretBound {
         let bound = RegretBound::proved(self.tuning(horizon as f64).bound, 0.75);
         RegretBound { switches: self.switches, ..bound }
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let Tuning { probe, step, .. } = self.tuning(check::horizon(horizon)?);
+        Ok(vec![("probe", probe), ("step", step)])
     }
 
     fn loss_range(&self) -> LossRange {

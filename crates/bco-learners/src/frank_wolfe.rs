@@ -1,51 +1,56 @@
 use std::iter::zip;
 
 use bco_core::{
-    ConvexSet, Gradient, GradientLearner, LinearOracle, RegretBound, Result, Validate, check,
-    vector,
+    ConvexSet, Derived, Gradient, GradientLearner, LinearOracle, RegretBound, Result, Validate,
+    check, vector,
 };
 use serde::{Deserialize, Serialize};
 
-/// Online Frank–Wolfe (Hazan and Kale 2012), with full information and no projections.
-///
-/// Each round it takes one Frank–Wolfe step, with an exact line search, on η·⟨Σg, x⟩ + ‖x − x₁‖², where
-/// Σg sums the gradients so far and x₁ is the start. So it plays in the convex hull of any
-/// [`LinearOracle`]. Over the trace-norm ball each step blends in a matrix of rank one, which carries
-/// what was learned to entries never seen.
-///
-/// For convex losses whose gradients are at most G long, on a set of diameter D, the regret is at most
-/// D²/η + GT·(4ηGD²)^(1/3). For the default η = D/(2G·T^(3/4)) that is under 3.3·DG·T^(3/4). A round
-/// costs O(d) and one linear minimisation.
-///
-/// ```
-/// use bco_core::{Gradient, GradientLearner, set::TraceNormBall};
-/// use bco_learners::FrankWolfeRecipe;
-///
-/// let mut learner = FrankWolfeRecipe::new(TraceNormBall::new(2, 2, 2.0)?, 2.0).build(1_000)?;
-/// for _ in 0..1_000 {
-///     learner.observe_gradient(Gradient::Dense(&[-1.0; 4]))?;
-/// }
-/// assert!(learner.decision().iter().all(|entry| (entry - 1.0).abs() < 1e-9));
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct FrankWolfeRecipe<S> {
-    /// The decision set.
-    pub set: S,
-    /// x₁: the first decision, which must lie in the set's convex hull.
-    pub start: Vec<f64>,
-    /// D: a bound on the distance between two points of the set.
-    pub diameter: f64,
-    /// G: a bound on the length of a gradient.
-    pub lipschitz: f64,
-    /// η, in place of the default.
-    pub step: Option<f64>,
+bco_core::with_parameters! {
+    /// Online Frank–Wolfe (Hazan and Kale 2012), with full information and no projections.
+    ///
+    /// Each round it takes one Frank–Wolfe step, with an exact line search, on η·⟨Σg, x⟩ + ‖x − x₁‖², where
+    /// Σg sums the gradients so far and x₁ is the start. So it plays in the convex hull of any
+    /// [`LinearOracle`]. Over the trace-norm ball each step blends in a matrix of rank one, which carries
+    /// what was learned to entries never seen.
+    ///
+    /// For convex losses whose gradients are at most G long, on a set of diameter D, the regret is at most
+    /// D²/η + GT·(4ηGD²)^(1/3). For the default η = D/(2G·T^(3/4)) that is under 3.3·DG·T^(3/4). A round
+    /// costs O(d) and one linear minimisation.
+    ///
+    /// ```
+    /// use bco_core::{Derived, Gradient, GradientLearner, set::TraceNormBall};
+    /// use bco_learners::FrankWolfeRecipe;
+    ///
+    /// let mut learner = FrankWolfeRecipe::new(TraceNormBall::new(2, 2, 2.0)?, 2.0).build(1_000)?;
+    /// for _ in 0..1_000 {
+    ///     learner.observe_gradient(Gradient::Dense(&[-1.0; 4]))?;
+    /// }
+    /// assert!(learner.decision().iter().all(|entry| (entry - 1.0).abs() < 1e-9));
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct FrankWolfeRecipe<S> {
+        /// The decision set.
+        pub set: S,
+        /// x₁: the first decision, which must lie in the set's convex hull.
+        pub start: Vec<f64>,
+        /// D: a bound on the distance between two points of the set.
+        pub diameter: f64,
+        /// G: a bound on the length of a gradient.
+        pub lipschitz: f64,
+    }
+    parameters {
+        /// The weight η of each gradient. Default: D/(2G·T^(3/4)).
+        step: Option<f64> = None,
+    }
 }
 
 impl<S: ConvexSet> FrankWolfeRecipe<S> {
     /// The worst-case tuning for gradients at most `lipschitz` long, starting from the centre.
     pub fn new(set: S, lipschitz: f64) -> Self {
-        Self { start: set.centre(), diameter: set.diameter(), set, lipschitz, step: None }
+        let (start, diameter) = (set.centre(), set.diameter());
+        Self::with_defaults(set, start, diameter, lipschitz)
     }
 }
 
@@ -54,7 +59,7 @@ impl<S: LinearOracle + Clone> FrankWolfeRecipe<S> {
     pub fn over_hull(mut set: S, diameter: f64, lipschitz: f64) -> Self {
         let mut start = vec![0.0; set.dimension()];
         set.minimise_linear(&vec![1.0; start.len()], &mut start);
-        Self { set, start, diameter, lipschitz, step: None }
+        Self::with_defaults(set, start, diameter, lipschitz)
     }
 
     /// Builds the learner, tuned for `horizon` rounds.
@@ -71,6 +76,11 @@ impl<S: LinearOracle + Clone> FrankWolfeRecipe<S> {
             vertex: zeros,
         }
         .validated()
+    }
+
+    /// The values that follow from `horizon`, for the record.
+    pub fn derived(&self, horizon: u64) -> Result<Derived> {
+        Ok(vec![("step", self.step_for(check::horizon(horizon)?))])
     }
 
     /// The regret after `horizon` rounds.

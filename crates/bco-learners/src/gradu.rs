@@ -1,63 +1,67 @@
 use bco_core::{
-    Baseline, ConvexProblem, ConvexSet, Learner, LossRange, Recipe, RegretBound, Result, Stream,
-    Turn, Validate, check, vector,
+    Baseline, ConvexProblem, ConvexSet, Derived, Learner, LossRange, Recipe, RegretBound, Result,
+    Stream, Turn, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::probing::{ProbingDescent, unit_factor};
 use crate::step::{Schedule, Steps};
 
-/// Bandit convex optimisation with memory (Gradu, Hallman and Hazan 2020): Algorithm 1 of Cha (2024).
-///
-/// Like [FKM](crate::FkmRecipe) it probes in every round. A loss depends on the last H probes, so its
-/// estimate is (d/δ)·(loss − baseline) times their sum, and is applied H − 1 rounds late, which keeps
-/// the centres inside a loss independent of those probes. Unlike the printed algorithm, it keeps its
-/// centre in the shrunk set, so that every play is feasible.
-///
-/// For losses that are L-Lipschitz and β-smooth in the stacked decisions, and convex under constant
-/// play, the defaults have expected policy regret at most 2√(DdChL′)·T^(3/4) + O(√T). Here
-/// h = √(H(2H − 1)), L′ = (1 + R/r)·L·√H + βD·H^(3/2), and C bounds |loss − baseline|. The stated bound
-/// leaves out the O(√T) term. A round costs O(d) and one projection.
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::BoxSet};
-/// use bco_learners::GraduRecipe;
-///
-/// // The newest decision alone would pull towards +1, but the lasting effect pulls towards -1.
-/// let problem = ConvexProblem::new(BoxSet::cube(1, -1.0, 1.0)?, LossRange::new(-1.0, 1.0)?, 1.0)?;
-/// let mut learner = GraduRecipe::new(problem, 2).build(50_000, 1)?;
-/// let mut previous = 0.0;
-/// for _ in 0..50_000 {
-///     let decision = learner.decide(&())[0];
-///     learner.observe((2.0 * previous - decision) / 3.0)?;
-///     previous = decision;
-/// }
-/// assert!(learner.centre()[0] < -0.7);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct GraduRecipe<S> {
-    /// The set, the range of the losses and their Lipschitz constant in the stacked decisions.
-    pub problem: ConvexProblem<S>,
-    /// H: how many decisions a loss depends on.
-    pub window: usize,
-    /// β, if the losses are smooth. Without it the algorithm runs, but has no guarantee.
-    pub smoothness: Option<f64>,
-    /// δ, in place of min(r/2, √(DdCh/L′)·T^(−1/4)).
-    pub probe: Option<f64>,
-    /// η, in place of Dδ/(dCh√T).
-    pub step: Option<f64>,
-    /// Whether the step is fixed.
-    pub schedule: Schedule,
-    /// What is subtracted from each loss. It is fed H rounds late, to stay independent of the probes.
-    pub baseline: Baseline,
+bco_core::with_parameters! {
+    /// Bandit convex optimisation with memory (Gradu, Hallman and Hazan 2020): Algorithm 1 of Cha (2024).
+    ///
+    /// Like [FKM](crate::FkmRecipe) it probes in every round. A loss depends on the last H probes, so its
+    /// estimate is (d/δ)·(loss − baseline) times their sum, and is applied H − 1 rounds late, which keeps
+    /// the centres inside a loss independent of those probes. Unlike the printed algorithm, it keeps its
+    /// centre in the shrunk set, so that every play is feasible.
+    ///
+    /// For losses that are L-Lipschitz and β-smooth in the stacked decisions, and convex under constant
+    /// play, the defaults have expected policy regret at most 2√(DdChL′)·T^(3/4) + O(√T). Here
+    /// h = √(H(2H − 1)), L′ = (1 + R/r)·L·√H + βD·H^(3/2), and C bounds |loss − baseline|. The stated bound
+    /// leaves out the O(√T) term. A round costs O(d) and one projection.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::BoxSet};
+    /// use bco_learners::GraduRecipe;
+    ///
+    /// // The newest decision alone would pull towards +1, but the lasting effect pulls towards -1.
+    /// let problem = ConvexProblem::new(BoxSet::cube(1, -1.0, 1.0)?, LossRange::new(-1.0, 1.0)?, 1.0)?;
+    /// let mut learner = GraduRecipe::new(problem, 2).build(50_000, 1)?;
+    /// let mut previous = 0.0;
+    /// for _ in 0..50_000 {
+    ///     let decision = learner.decide(&())[0];
+    ///     learner.observe((2.0 * previous - decision) / 3.0)?;
+    ///     previous = decision;
+    /// }
+    /// assert!(learner.centre()[0] < -0.7);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct GraduRecipe<S> {
+        /// The set, the range of the losses and their Lipschitz constant in the stacked decisions.
+        pub problem: ConvexProblem<S>,
+        /// H: how many decisions a loss depends on.
+        pub window: usize,
+    }
+    parameters {
+        /// A bound β on the losses' second derivative, which the guarantee needs. Default: not smooth.
+        smoothness: Option<f64> = None,
+        /// Probe radius δ. Default: min(r/2, √(DdCh/L′)·T^(−1/4)).
+        probe: Option<f64> = None,
+        /// Step size η. Default: Dδ/(dCh√T).
+        step: Option<f64> = None,
+        /// A fixed step, or η√(T/t) in round t.
+        schedule: Schedule = Schedule::Fixed,
+        /// The rate of the running mean that is subtracted from each loss: 0 turns it off, and 1 subtracts
+        /// the last loss. It is fed H rounds late.
+        baseline: Baseline = Baseline::default(),
+    }
 }
 
 impl<S: ConvexSet> GraduRecipe<S> {
     /// The worst-case tuning for losses that depend on the last `window` decisions.
     pub fn new(problem: ConvexProblem<S>, window: usize) -> Self {
-        let (schedule, baseline) = (Schedule::Fixed, Baseline::default());
-        Self { problem, window, smoothness: None, probe: None, step: None, schedule, baseline }
+        Self::with_defaults(problem, window)
     }
 
     /// The probe, the step and the bound.
@@ -142,6 +146,11 @@ impl<S: ConvexSet> Recipe for GraduRecipe<S> {
 
     fn assumed_window(&self) -> Option<usize> {
         Some(self.window)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (probe, step, _) = self.tuning(check::horizon(horizon)?);
+        Ok(vec![("window", self.window as f64), ("probe", probe), ("step", step)])
     }
 
     fn loss_range(&self) -> LossRange {

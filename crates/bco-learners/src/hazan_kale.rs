@@ -1,49 +1,55 @@
-use bco_core::{Learner, LossRange, Recipe, RegretBound, Result, Stream, Turn, Validate, check};
+use bco_core::{
+    Derived, Learner, LossRange, Recipe, RegretBound, Result, Stream, Turn, Validate, check,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::scaling;
 
-/// Bandit submodular minimisation (Hazan and Kale 2012).
-///
-/// It runs gradient descent on the Lovász extension, over points x of the unit cube. Sorting x gives a
-/// chain of n + 1 nested sets. It plays the elements above a random threshold, or with probability δ a
-/// uniform set of the chain, and the loss moves the two coordinates on either side of the cut. The
-/// paper's coin, which picks one of the two, is averaged out: the mean is the same and the variance less.
-///
-/// For submodular losses in the declared range, fixed in advance, the defaults have expected regret at
-/// most 3n·T^(2/3) times the range's width, once T ≥ n³. A loss outside the range counts as its nearer
-/// end. A round costs O(n), which is the size of a decision.
-///
-/// ```
-/// use bco_core::{Learner, LossRange, Recipe};
-/// use bco_learners::HazanKaleRecipe;
-///
-/// let mut learner = HazanKaleRecipe::new(3, LossRange::new(-2.0, 2.0)?).build(20_000, 1)?;
-/// for _ in 0..20_000 {
-///     // Using either of the first two costs 1 in all, and each earns 1. The third only costs.
-///     let used = learner.decide(&());
-///     let [a, b, c] = [0, 1, 2].map(|element| f64::from(used[element]));
-///     learner.observe(a.max(b) - a - b + c)?;
-/// }
-/// assert!(learner.centre()[0] > 0.9 && learner.centre()[2] < 0.1);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct HazanKaleRecipe {
-    /// n: the number of elements.
-    pub elements: usize,
-    /// The range of the losses.
-    pub losses: LossRange,
-    /// δ, in place of min(1, n·T^(−1/3)).
-    pub exploration: Option<f64>,
-    /// η, in place of 1/(4·T^(2/3)), for losses scaled to [−1, 1].
-    pub step: Option<f64>,
+bco_core::with_parameters! {
+    /// Bandit submodular minimisation (Hazan and Kale 2012).
+    ///
+    /// It runs gradient descent on the Lovász extension, over points x of the unit cube. Sorting x gives a
+    /// chain of n + 1 nested sets. It plays the elements above a random threshold, or with probability δ a
+    /// uniform set of the chain, and the loss moves the two coordinates on either side of the cut. The
+    /// paper's coin, which picks one of the two, is averaged out: the mean is the same and the variance less.
+    ///
+    /// For submodular losses in the declared range, fixed in advance, the defaults have expected regret at
+    /// most 3n·T^(2/3) times the range's width, once T ≥ n³. A loss outside the range counts as its nearer
+    /// end. A round costs O(n), which is the size of a decision.
+    ///
+    /// ```
+    /// use bco_core::{Learner, LossRange, Recipe};
+    /// use bco_learners::HazanKaleRecipe;
+    ///
+    /// let mut learner = HazanKaleRecipe::new(3, LossRange::new(-2.0, 2.0)?).build(20_000, 1)?;
+    /// for _ in 0..20_000 {
+    ///     // Using either of the first two costs 1 in all, and each earns 1. The third only costs.
+    ///     let used = learner.decide(&());
+    ///     let [a, b, c] = [0, 1, 2].map(|element| f64::from(used[element]));
+    ///     learner.observe(a.max(b) - a - b + c)?;
+    /// }
+    /// assert!(learner.centre()[0] > 0.9 && learner.centre()[2] < 0.1);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct HazanKaleRecipe {
+        /// n: the number of elements.
+        pub elements: usize,
+        /// The range of the losses.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// The share δ of rounds that explore. Default: min(1, n·T^(−1/3)).
+        exploration: Option<f64> = None,
+        /// Step size η, for losses scaled to [−1, 1]. Default: 1/(4·T^(2/3)).
+        step: Option<f64> = None,
+    }
 }
 
 impl HazanKaleRecipe {
     /// The worst-case tuning for subsets of `elements` elements.
     pub fn new(elements: usize, losses: LossRange) -> Self {
-        Self { elements, losses, exploration: None, step: None }
+        Self::with_defaults(elements, losses)
     }
 
     /// δ and η.
@@ -91,6 +97,11 @@ impl Recipe for HazanKaleRecipe {
         let descent =
             elements / (4.0 * step) + 4.0 * step * elements.powi(2) * rounds / exploration;
         RegretBound::proved(self.losses.width() * (descent + exploration * rounds), 2.0 / 3.0)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (exploration, step) = self.rates(check::horizon(horizon)?);
+        Ok(vec![("exploration", exploration), ("step", step)])
     }
 
     fn loss_range(&self) -> LossRange {

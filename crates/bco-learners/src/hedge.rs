@@ -1,39 +1,43 @@
 use bco_core::{
-    Gradient, GradientLearner, LossRange, RegretBound, Result, Validate, check, vector,
+    Derived, Gradient, GradientLearner, LossRange, RegretBound, Result, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
-/// Exponential weights over experts, with full information (Freund and Schapire 1997).
-///
-/// Its decision is a distribution over the arms, and its gradient is the loss of every arm. Against any
-/// losses in the declared range, the default rate has regret at most the range's width times √(T·ln k/2).
-/// A round costs O(k).
-///
-/// ```
-/// use bco_core::{Gradient, GradientLearner, LossRange};
-/// use bco_learners::HedgeRecipe;
-///
-/// let mut learner = HedgeRecipe::new(3, LossRange::UNIT).build(1_000)?;
-/// for _ in 0..1_000 {
-///     learner.observe_gradient(Gradient::Dense(&[0.6, 0.2, 0.9]))?;
-/// }
-/// assert!(learner.decision()[1] > 0.999);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct HedgeRecipe {
-    /// k: the number of arms.
-    pub arms: usize,
-    /// The range of the losses.
-    pub losses: LossRange,
-    /// η, for losses scaled to [0, 1], in place of √(8·ln k/T).
-    pub rate: Option<f64>,
+bco_core::with_parameters! {
+    /// Exponential weights over experts, with full information (Freund and Schapire 1997).
+    ///
+    /// Its decision is a distribution over the arms, and its gradient is the loss of every arm. Against any
+    /// losses in the declared range, the default rate has regret at most the range's width times √(T·ln k/2).
+    /// A round costs O(k).
+    ///
+    /// ```
+    /// use bco_core::{Gradient, GradientLearner, LossRange};
+    /// use bco_learners::HedgeRecipe;
+    ///
+    /// let mut learner = HedgeRecipe::new(3, LossRange::UNIT).build(1_000)?;
+    /// for _ in 0..1_000 {
+    ///     learner.observe_gradient(Gradient::Dense(&[0.6, 0.2, 0.9]))?;
+    /// }
+    /// assert!(learner.decision()[1] > 0.999);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct HedgeRecipe {
+        /// k: the number of arms.
+        pub arms: usize,
+        /// The range of the losses.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// Learning rate η, for losses scaled to [0, 1]. Default: √(8·ln k/T).
+        rate: Option<f64> = None,
+    }
 }
 
 impl HedgeRecipe {
     /// The rate that is best for the bound.
     pub fn new(arms: usize, losses: LossRange) -> Self {
-        Self { arms, losses, rate: None }
+        Self::with_defaults(arms, losses)
     }
 
     /// Builds the learner, tuned for `horizon` rounds.
@@ -42,6 +46,11 @@ impl HedgeRecipe {
         let rate = check::positive("rate", self.tuning(check::horizon(horizon)?).0)?;
         let (totals, chances) = (vec![0.0; arms], vec![(arms as f64).recip(); arms]);
         Hedge { rate: rate / self.losses.width(), totals, chances }.validated()
+    }
+
+    /// The values that follow from `horizon`, for the record.
+    pub fn derived(&self, horizon: u64) -> Result<Derived> {
+        Ok(vec![("rate", self.tuning(check::horizon(horizon)?).0)])
     }
 
     /// The regret after `horizon` rounds.

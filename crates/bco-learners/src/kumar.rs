@@ -1,7 +1,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use bco_core::{
-    ConvexSet, Gradient, GradientLearner, RegretBound, Result, Validate, check, vector,
+    ConvexSet, Derived, Gradient, GradientLearner, RegretBound, Result, Validate, check, vector,
 };
 use bco_memory::Memory;
 use serde::{Deserialize, Serialize};
@@ -9,51 +9,55 @@ use serde::{Deserialize, Serialize};
 use crate::adaptive_step::{AdaptiveStep, StepRule};
 use crate::step::{Schedule, Steps};
 
-/// Online convex optimisation with unbounded memory (Kumar, Dean and Kleinberg 2023), with full
-/// information: the floor that bandit learners are compared with.
-///
-/// It follows the regularised leader on the linearised losses under constant play: it plays the
-/// projection of the set's centre less η times the sum of the gradients. A small η keeps the real
-/// history close to that of constant play, so nothing is truncated.
-///
-/// Let the losses be convex and L-Lipschitz in the history, and fixed in advance. Under constant play
-/// they are then L̃-Lipschitz, where L̃ = L·[`Memory::tail`]`(0)`. With H the memory's
-/// [capacity](Memory::capacity) and R the set's outer radius, the worst-case step has policy regret at most
-/// R·√(2T·(L̃² + L·L̃·H)). The default step has the gradients seen so far in place of T·L̃², so it loses
-/// nothing if L is overstated; its bound is larger by a factor of order √ln T. A round costs O(d) and one
-/// projection.
-///
-/// ```
-/// use bco_core::{Gradient, GradientLearner, set::Ball};
-/// use bco_learners::KumarRecipe;
-/// use bco_memory::Memory;
-///
-/// let recipe = KumarRecipe::new(Ball::new(2, 1.0)?, Memory::discounted(0.5)?, 5.0);
-/// let mut learner = recipe.build(100)?;
-/// for _ in 0..100 {
-///     learner.observe_gradient(Gradient::Dense(&[3.0, 4.0]))?;
-/// }
-/// assert!((learner.decision()[0] + 0.6).abs() < 1e-12);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct KumarRecipe<S> {
-    /// The decision set.
-    pub set: S,
-    /// How past decisions persist.
-    pub memory: Memory,
-    /// L: how much a loss can change per unit of distance between histories.
-    pub lipschitz: f64,
-    /// A fixed η, in place of the default.
-    pub step: Option<f64>,
-    /// Whether the default step follows the gradients seen, rather than being R/√(2T·(L̃² + L·L̃·H)).
-    pub adaptive: bool,
+bco_core::with_parameters! {
+    /// Online convex optimisation with unbounded memory (Kumar, Dean and Kleinberg 2023), with full
+    /// information: the floor that bandit learners are compared with.
+    ///
+    /// It follows the regularised leader on the linearised losses under constant play: it plays the
+    /// projection of the set's centre less η times the sum of the gradients. A small η keeps the real
+    /// history close to that of constant play, so nothing is truncated.
+    ///
+    /// Let the losses be convex and L-Lipschitz in the history, and fixed in advance. Under constant play
+    /// they are then L̃-Lipschitz, where L̃ = L·[`Memory::tail`]`(0)`. With H the memory's
+    /// [capacity](Memory::capacity) and R the set's outer radius, the worst-case step has policy regret at most
+    /// R·√(2T·(L̃² + L·L̃·H)). The default step has the gradients seen so far in place of T·L̃², so it loses
+    /// nothing if L is overstated; its bound is larger by a factor of order √ln T. A round costs O(d) and one
+    /// projection.
+    ///
+    /// ```
+    /// use bco_core::{Gradient, GradientLearner, set::Ball};
+    /// use bco_learners::KumarRecipe;
+    /// use bco_memory::Memory;
+    ///
+    /// let recipe = KumarRecipe::new(Ball::new(2, 1.0)?, Memory::discounted(0.5)?, 5.0);
+    /// let mut learner = recipe.build(100)?;
+    /// for _ in 0..100 {
+    ///     learner.observe_gradient(Gradient::Dense(&[3.0, 4.0]))?;
+    /// }
+    /// assert!((learner.decision()[0] + 0.6).abs() < 1e-12);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct KumarRecipe<S> {
+        /// The decision set.
+        pub set: S,
+        /// How past decisions persist.
+        pub memory: Memory,
+        /// L: how much a loss can change per unit of distance between histories.
+        pub lipschitz: f64,
+    }
+    parameters {
+        /// Step size η. Default: adaptive, or else R/√(2T·(L̃² + L·L̃·H)).
+        step: Option<f64> = None,
+        /// Whether a step that is left out follows the gradients seen, rather than the worst case.
+        adaptive: bool = true,
+    }
 }
 
 impl<S: ConvexSet> KumarRecipe<S> {
     /// The adaptive step, under `memory`.
     pub fn new(set: S, memory: Memory, lipschitz: f64) -> Self {
-        Self { set, memory, lipschitz, step: None, adaptive: true }
+        Self::with_defaults(set, memory, lipschitz)
     }
 
     /// Builds the learner, tuned for `horizon` rounds.
@@ -69,6 +73,12 @@ impl<S: ConvexSet> KumarRecipe<S> {
         };
         let (gradients, point) = (vec![0.0; dimension], self.set.centre());
         Kumar { set: self.set.clone(), steps, gradients, point }.validated()
+    }
+
+    /// The values that follow from `horizon`, for the record.
+    pub fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (step, _) = self.tuning(check::horizon(horizon)?);
+        Ok(Vec::from_iter((!self.adapts()).then_some(("step", step))))
     }
 
     /// The policy regret after `horizon` rounds.

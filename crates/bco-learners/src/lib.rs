@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod adaptive_step;
+mod affine_newton;
 mod arms;
 mod bandit_newton;
 mod basis;
@@ -21,15 +22,17 @@ mod scaling;
 mod step;
 mod uniform;
 
+pub use affine_newton::{AffineNewton, AffineNewtonRecipe};
 pub use arms::{
     ArmRecipe, BlumMansour, BlumMansourRecipe, Exp3, Exp3Form, Exp3Recipe, Exp3S, Exp3SRecipe,
-    Sharing, TsallisEstimator, TsallisInf, TsallisInfRecipe,
+    Sharing, TsallisEstimator, TsallisInf, TsallisInfRecipe, TsallisSwitch, TsallisSwitchRecipe,
+    Ucb, UcbRecipe,
 };
 pub use bandit_newton::{BanditNewton, BanditNewtonRecipe};
 pub use constant::{Constant, ConstantRecipe};
 pub use convex::{
-    GaussianSearch, GridKernel, GridKernelRecipe, LineKernel, LineKernelRecipe, OnlineNewtonRecipe,
-    SecondOrderRecipe,
+    GaussianMethod, GaussianRecipe, GaussianSearch, GridKernel, GridKernelRecipe, LineKernel,
+    LineKernelRecipe, OnlineNewton, OnlineNewtonRecipe, SecondOrder, SecondOrderRecipe,
 };
 pub use fkm::{Fkm, FkmRecipe};
 pub use frank_wolfe::{FrankWolfe, FrankWolfeRecipe};
@@ -47,15 +50,16 @@ pub use predictors::{
 };
 pub use step::Schedule;
 pub use uniform::{
-    Lottery, RandomArm, RandomPoint, RandomSubset, RandomVertex, Uniform, UniformRecipe,
+    RandomArm, RandomPoint, RandomSubset, RandomVertex, Sampler, Uniform, UniformRecipe,
 };
 
-/// What it takes to build and play a learner, so that this crate is the only one to depend on.
+/// What it takes to build, play or write a learner, so that this crate is the only one to depend on.
 pub mod prelude {
     pub use bco_core::set::{self, Ball, BoxSet, L1Ball, Simplex};
     pub use bco_core::{
-        ArmLearner, Baseline, ConvexProblem, ConvexSet, Error, Gradient, GradientLearner, Learner,
-        LinearOracle, LossRange, Recipe,
+        ArmLearner, Arms, Baseline, ConvexProblem, ConvexSet, Derived, Domain, Error, Features,
+        Gradient, GradientLearner, Learner, LinearOracle, LossRange, Recipe, RegretBound, Result,
+        Stream, Subsets, Turn, check, child_seed, vector,
     };
     pub use bco_memory::Memory;
 }

@@ -1,4 +1,6 @@
-use bco_core::{ConvexSet, Gradient, GradientLearner, RegretBound, Result, Validate, check};
+use bco_core::{
+    ConvexSet, Derived, Gradient, GradientLearner, RegretBound, Result, Validate, check,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::adaptive_step::{AdaptiveStep, StepRule};
@@ -8,42 +10,47 @@ use crate::step::{Schedule, Steps};
 /// is from the centre.
 const ADAPTIVE_SCALE: f64 = 0.5 * std::f64::consts::FRAC_1_SQRT_2;
 
-/// Online gradient descent (Zinkevich 2003), with full information.
-///
-/// It plays x and moves to the projection of x − ηg. For convex losses whose gradients are at most G
-/// long, on a set of diameter D, the default η = D/√(8Σ‖g‖²), over the gradients so far, has regret at most
-/// 1.77·D√(Σ‖g‖²) ≤ 1.77·DG√T. It loses nothing if G is overstated. The worst-case η = D/(G√T) has regret at
-/// most DG√T, or 1.5·DG√T with a decreasing step. A round costs one projection.
-///
-/// ```
-/// use bco_core::{Gradient, GradientLearner, set::Ball};
-/// use bco_learners::OgdRecipe;
-///
-/// let mut learner = OgdRecipe::new(Ball::new(2, 1.0)?, 5.0).build(100)?;
-/// for _ in 0..100 {
-///     learner.observe_gradient(Gradient::Dense(&[3.0, 4.0]))?;
-/// }
-/// assert!((learner.decision()[0] + 0.6).abs() < 1e-12);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct OgdRecipe<S> {
-    /// The decision set.
-    pub set: S,
-    /// G: a bound on the length of a gradient.
-    pub lipschitz: f64,
-    /// η, in place of the default.
-    pub step: Option<f64>,
-    /// Whether that step is fixed.
-    pub schedule: Schedule,
-    /// Whether the step follows the gradients seen, unless a `step` or a decreasing `schedule` is given.
-    pub adaptive: bool,
+bco_core::with_parameters! {
+    /// Online gradient descent (Zinkevich 2003), with full information.
+    ///
+    /// It plays x and moves to the projection of x − ηg. For convex losses whose gradients are at most G
+    /// long, on a set of diameter D, the default η = D/√(8Σ‖g‖²), over the gradients so far, has regret at most
+    /// 1.77·D√(Σ‖g‖²) ≤ 1.77·DG√T. It loses nothing if G is overstated. The worst-case η = D/(G√T) has regret at
+    /// most DG√T, or 1.5·DG√T with a decreasing step. A round costs one projection.
+    ///
+    /// ```
+    /// use bco_core::{Gradient, GradientLearner, set::Ball};
+    /// use bco_learners::OgdRecipe;
+    ///
+    /// let mut learner = OgdRecipe::new(Ball::new(2, 1.0)?, 5.0).build(100)?;
+    /// for _ in 0..100 {
+    ///     learner.observe_gradient(Gradient::Dense(&[3.0, 4.0]))?;
+    /// }
+    /// assert!((learner.decision()[0] + 0.6).abs() < 1e-12);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct OgdRecipe<S> {
+        /// The decision set.
+        pub set: S,
+        /// G: a bound on the length of a gradient.
+        pub lipschitz: f64,
+    }
+    parameters {
+        /// Step size η. Default: D/√(8Σ‖g‖²) if it is adaptive, or else D/(G√T).
+        step: Option<f64> = None,
+        /// A fixed step, or η√(T/t) in round t.
+        schedule: Schedule = Schedule::Fixed,
+        /// Whether a step that is left out follows the gradients seen, rather than the worst case. A
+        /// decreasing schedule does not.
+        adaptive: bool = true,
+    }
 }
 
 impl<S: ConvexSet> OgdRecipe<S> {
     /// The adaptive step, for gradients at most `lipschitz` long.
     pub fn new(set: S, lipschitz: f64) -> Self {
-        Self { set, lipschitz, step: None, schedule: Schedule::Fixed, adaptive: true }
+        Self::with_defaults(set, lipschitz)
     }
 
     /// Builds the learner, tuned for `horizon` rounds.
@@ -57,6 +64,12 @@ impl<S: ConvexSet> OgdRecipe<S> {
             StepRule::Planned(Steps::new(self.schedule, self.step_for(rounds), rounds)?)
         };
         Ogd { set: self.set.clone(), point: self.set.centre(), steps }.validated()
+    }
+
+    /// The values that follow from `horizon`, for the record.
+    pub fn derived(&self, horizon: u64) -> Result<Derived> {
+        let step = self.step_for(check::horizon(horizon)?);
+        Ok(Vec::from_iter((!self.adapts()).then_some(("step", step))))
     }
 
     /// The regret after `horizon` rounds.

@@ -11,6 +11,8 @@ pub enum Schedule {
     Decreasing,
 }
 
+bco_core::choice_names!(Schedule { Fixed: "fixed", Decreasing: "decreasing" });
+
 impl Schedule {
     /// The regret of projected descent from within `distance` of the comparator, in a set of this
     /// `diameter`, when the gradients' mean squared norm is at most `second_moment`.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::arms::check_update;
 
 /// A way to draw decisions at random, with room for the last one drawn.
-pub trait Lottery: Clone {
+pub trait Sampler: Clone {
     /// A vector `[f64]`, an arm `usize` or a subset `[bool]`.
     type Decision: ?Sized;
 
@@ -36,7 +36,7 @@ pub trait Lottery: Clone {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct UniformRecipe<L> {
     /// Where the decisions come from.
-    pub lottery: L,
+    pub sampler: L,
     /// The range of the losses.
     pub losses: LossRange,
 }
@@ -44,7 +44,7 @@ pub struct UniformRecipe<L> {
 impl UniformRecipe<RandomArm> {
     /// Plays each of `arms` arms equally often.
     pub fn arms(arms: usize, losses: LossRange) -> Result<Self> {
-        Ok(Self { lottery: RandomArm { arms, arm: 0 }.validated()?, losses })
+        Ok(Self { sampler: RandomArm { arms, arm: 0 }.validated()?, losses })
     }
 }
 
@@ -52,14 +52,14 @@ impl UniformRecipe<RandomSubset> {
     /// Plays each subset of `elements` elements equally often.
     pub fn subsets(elements: usize, losses: LossRange) -> Result<Self> {
         let members = vec![false; check::dimension("elements", elements)?];
-        Ok(Self { lottery: RandomSubset { members }, losses })
+        Ok(Self { sampler: RandomSubset { members }, losses })
     }
 }
 
 impl<S: ConvexSet> UniformRecipe<RandomPoint<S>> {
     /// Plays [random points](ConvexSet::draw_point) of `set`.
     pub fn points(set: S, losses: LossRange) -> Self {
-        Self { lottery: RandomPoint { scratch: set.centre(), point: set.centre(), set }, losses }
+        Self { sampler: RandomPoint { scratch: set.centre(), point: set.centre(), set }, losses }
     }
 }
 
@@ -67,17 +67,17 @@ impl<O: LinearOracle> UniformRecipe<RandomVertex<O>> {
     /// Plays the answers of `oracle` to Gaussian costs. Sharper vertices come up more often.
     pub fn vertices(oracle: O, losses: LossRange) -> Self {
         let zeros = vec![0.0; oracle.dimension()];
-        Self { lottery: RandomVertex { oracle, cost: zeros.clone(), vertex: zeros }, losses }
+        Self { sampler: RandomVertex { oracle, cost: zeros.clone(), vertex: zeros }, losses }
     }
 }
 
-impl<L: Lottery> Recipe for UniformRecipe<L> {
+impl<L: Sampler> Recipe for UniformRecipe<L> {
     type Learner = Uniform<L>;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<Uniform<L>> {
         check::horizon(horizon)?;
         let (turn, stream) = (Turn::default(), Stream::new(seed));
-        Ok(Uniform { lottery: self.lottery.clone(), turn, stream })
+        Ok(Uniform { sampler: self.sampler.clone(), turn, stream })
     }
 
     fn restart(&self, learner: &mut Uniform<L>, horizon: u64) -> Result<()> {
@@ -92,21 +92,21 @@ impl<L: Lottery> Recipe for UniformRecipe<L> {
 /// The learner of a [`UniformRecipe`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Uniform<L> {
-    lottery: L,
+    sampler: L,
     turn: Turn,
     stream: Stream,
 }
 
-impl<L: Lottery> Learner for Uniform<L> {
+impl<L: Sampler> Learner for Uniform<L> {
     type Decision = L::Decision;
     type Context = ();
 
     #[inline]
     fn decide(&mut self, (): &()) -> &L::Decision {
         if self.turn.open() {
-            self.lottery.draw(&mut self.stream);
+            self.sampler.draw(&mut self.stream);
         }
-        self.lottery.drawn()
+        self.sampler.drawn()
     }
 
     #[inline]
@@ -117,7 +117,7 @@ impl<L: Lottery> Learner for Uniform<L> {
 
 impl ArmLearner for Uniform<RandomArm> {
     fn arms(&self) -> usize {
-        self.lottery.arms
+        self.sampler.arms
     }
 
     fn probability(&self, arm: usize) -> f64 {
@@ -125,7 +125,7 @@ impl ArmLearner for Uniform<RandomArm> {
     }
 
     fn decide_on(&mut self, arm: usize) -> Result<()> {
-        self.lottery.arm = check::count("the arm", arm, 0, self.arms() - 1)?;
+        self.sampler.arm = check::count("the arm", arm, 0, self.arms() - 1)?;
         self.turn.open();
         Ok(())
     }
@@ -137,7 +137,7 @@ impl ArmLearner for Uniform<RandomArm> {
     }
 }
 
-/// The lottery of [`UniformRecipe::arms`].
+/// The sampler of [`UniformRecipe::arms`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct RandomArm {
@@ -145,7 +145,7 @@ pub struct RandomArm {
     arm: usize,
 }
 
-impl Lottery for RandomArm {
+impl Sampler for RandomArm {
     type Decision = usize;
 
     #[inline]
@@ -166,13 +166,13 @@ impl Validate for RandomArm {
 }
 bco_core::validate_on_load!(RandomArm);
 
-/// The lottery of [`UniformRecipe::subsets`].
+/// The sampler of [`UniformRecipe::subsets`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RandomSubset {
     members: Vec<bool>,
 }
 
-impl Lottery for RandomSubset {
+impl Sampler for RandomSubset {
     type Decision = [bool];
 
     fn draw(&mut self, stream: &mut Stream) {
@@ -184,7 +184,7 @@ impl Lottery for RandomSubset {
     }
 }
 
-/// The lottery of [`UniformRecipe::points`].
+/// The sampler of [`UniformRecipe::points`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct RandomPoint<S> {
@@ -193,7 +193,7 @@ pub struct RandomPoint<S> {
     point: Vec<f64>,
 }
 
-impl<S: ConvexSet> Lottery for RandomPoint<S> {
+impl<S: ConvexSet> Sampler for RandomPoint<S> {
     type Decision = [f64];
 
     fn draw(&mut self, stream: &mut Stream) {
@@ -213,7 +213,7 @@ impl<S: ConvexSet> Validate for RandomPoint<S> {
 }
 bco_core::validate_on_load!(RandomPoint<S>);
 
-/// The lottery of [`UniformRecipe::vertices`].
+/// The sampler of [`UniformRecipe::vertices`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct RandomVertex<O> {
@@ -222,7 +222,7 @@ pub struct RandomVertex<O> {
     vertex: Vec<f64>,
 }
 
-impl<O: LinearOracle + Clone> Lottery for RandomVertex<O> {
+impl<O: LinearOracle + Clone> Sampler for RandomVertex<O> {
     type Decision = [f64];
 
     fn draw(&mut self, stream: &mut Stream) {

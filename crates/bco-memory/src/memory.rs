@@ -1,3 +1,5 @@
+use std::str::FromStr;
+
 use bco_core::matrix::Matrix;
 use bco_core::{Error, Result, check};
 use serde::{Deserialize, Serialize};
@@ -188,5 +190,24 @@ impl TryFrom<Model> for Memory {
 impl From<Memory> for Model {
     fn from(memory: Memory) -> Self {
         memory.model
+    }
+}
+
+/// Reads `discounted:RHO` or `window:H`.
+impl FromStr for Memory {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.split_once(':').map(|(kind, number)| (kind, number.trim())) {
+            Some(("discounted", rho)) => Self::discounted(
+                rho.parse().map_err(|_| Error::refused(format!("{rho:?} is not a number")))?,
+            ),
+            Some(("window", rounds)) => Self::window(
+                rounds
+                    .parse()
+                    .map_err(|_| Error::refused("the window must be a whole number of rounds"))?,
+            ),
+            _ => Err(Error::refused("expected discounted:RHO or window:H")),
+        }
     }
 }

@@ -1,56 +1,61 @@
-use bco_core::{LossRange, Recipe, RegretBound, Result, Validate, check};
+use bco_core::{Derived, LossRange, Recipe, RegretBound, Result, Validate, check};
 use serde::{Deserialize, Serialize};
 
 use crate::block_length::{self, Base, batch_size};
 use crate::{Block, BlockPlan, Holding};
 
-/// Mini-batching (Arora, Dekel and Tewari 2012): hold each decision for τ rounds and report their
-/// average loss.
-///
-/// Let the losses depend on the last H = m + 1 decisions and span a range of 1, and let the base have
-/// regret R(J) over J rounds. Policy regret is then at most τ·R(T/τ) + Tm/τ + τ, and s·τ more against
-/// sequences with s switches; the same holds for internal, swap and Φ-regret. A base with regret of
-/// order J^q gives T^(1/(2−q)).
-///
-/// - With the window [`known`](Self::known), the first m losses of a batch are dropped. The base needs
-///   its guarantee only against losses fixed in advance, and only the loss under constant play must
-///   have the structure (convex, linear, submodular) that it assumes.
-/// - With the window [`unknown`](Self::unknown), the base needs its guarantee against adaptive losses,
-///   and the structure must also hold while the window is partly refilled. The bound says nothing until
-///   τ exceeds H, which can take a very long horizon.
-/// - With a switching [`price`](Self::price), the base is made for the losses without it. The round that pays
-///   it is dropped, and the bound gains the price for each batch. A price too small to be worth batches leaves
-///   single rounds, whose losses the base hears with the charge, cut off at the range that it accepts.
-///
-/// ```
-/// use bco_core::{ConvexProblem, LossRange, Recipe, set::Ball};
-/// use bco_learners::FkmRecipe;
-/// use bco_reductions::BatchingRecipe;
-///
-/// let base = FkmRecipe::new(ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::UNIT, 0.5)?);
-/// let recipe = BatchingRecipe::known(base, 5);
-/// assert!(recipe.size_for(1_000_000)? > 5);
-/// assert_eq!(recipe.regret_bound(1_000_000).exponent, 0.8);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct BatchingRecipe<R> {
-    /// The learner to wrap.
-    pub base: R,
-    /// H: how many decisions a loss depends on.
-    pub window: usize,
-    /// Whether the learner may use the window. If not, the window enters the stated bound alone.
-    pub known: bool,
-    /// τ, in place of the size derived from the base's regret bound, or from √J if it has none.
-    pub size: Option<u64>,
-    /// What a change of decision is charged on top of the base's losses, in the round of the change.
-    pub price: f64,
+bco_core::with_parameters! {
+    /// Mini-batching (Arora, Dekel and Tewari 2012): hold each decision for τ rounds and report their
+    /// average loss.
+    ///
+    /// Let the losses depend on the last H = m + 1 decisions and span a range of 1, and let the base have
+    /// regret R(J) over J rounds. Policy regret is then at most τ·R(T/τ) + Tm/τ + τ, and s·τ more against
+    /// sequences with s switches; the same holds for internal, swap and Φ-regret. A base with regret of
+    /// order J^q gives T^(1/(2−q)).
+    ///
+    /// - With the window [`known`](Self::known), the first m losses of a batch are dropped. The base needs
+    ///   its guarantee only against losses fixed in advance, and only the loss under constant play must
+    ///   have the structure (convex, linear, submodular) that it assumes.
+    /// - With the window [`unknown`](Self::unknown), the base needs its guarantee against adaptive losses,
+    ///   and the structure must also hold while the window is partly refilled. The bound says nothing until
+    ///   τ exceeds H, which can take a very long horizon.
+    /// - With a switching [`price`](Self::price), the base is made for the losses without it. The round that pays
+    ///   it is dropped, and the bound gains the price for each batch. A price too small to be worth batches leaves
+    ///   single rounds, whose losses the base hears with the charge, cut off at the range that it accepts.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, LossRange, Recipe, set::Ball};
+    /// use bco_learners::FkmRecipe;
+    /// use bco_reductions::BatchingRecipe;
+    ///
+    /// let base = FkmRecipe::new(ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::UNIT, 0.5)?);
+    /// let recipe = BatchingRecipe::known(base, 5);
+    /// assert!(recipe.size_for(1_000_000)? > 5);
+    /// assert_eq!(recipe.regret_bound(1_000_000).exponent, 0.8);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct BatchingRecipe<R> {
+        /// The learner to wrap.
+        pub base: R,
+        /// H: how many decisions a loss depends on.
+        pub window: usize,
+        /// What a change of decision is charged on top of the base's losses, in the round of the change.
+        pub price: f64,
+    }
+    parameters {
+        /// Whether the window and any switching price are used, to size a batch and drop its first losses.
+        /// If not, the window enters the stated bound alone.
+        known: bool = true,
+        /// Rounds in a batch, τ. Default: the best for the base's regret bound, or for √J if it has none.
+        size: Option<u64> = None,
+    }
 }
 
 impl<R: Recipe> BatchingRecipe<R> {
     /// Batches for losses that depend on the last `window` decisions.
     pub fn known(base: R, window: usize) -> Self {
-        Self { base, window, known: true, size: None, price: 0.0 }
+        Self::with_defaults(base, window, 0.0)
     }
 
     /// Batches that serve any finite window in the long run. Their stated bound allows for the longest
@@ -145,6 +150,14 @@ impl<R: Recipe> Recipe for BatchingRecipe<R> {
             (false, 1) => RegretBound { value, ..base },
             (false, _) => RegretBound { value, exponent: 1.0, log_power: 0.0, ..base },
         }
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (Batches { size, .. }, batches) = self.plan(horizon)?;
+        let window = self.known.then_some(("window", self.window as f64));
+        let mut derived = self.base.derived(batches)?;
+        derived.extend(window.into_iter().chain([("size", size as f64)]));
+        Ok(derived)
     }
 
     fn assumed_window(&self) -> Option<usize> {

@@ -1,39 +1,43 @@
-use bco_core::{Learner, LossRange, Recipe, RegretBound, Result, Validate, check};
+use bco_core::{Derived, Learner, LossRange, Recipe, RegretBound, Result, Validate, check};
 use serde::{Deserialize, Serialize};
 
-/// The doubling trick, for an unknown horizon: start the base afresh on epochs that double in length.
-///
-/// It uses the horizon that it is built with only to check that the base can be built for the epochs up to
-/// it; should a later restart be refused, the base carries on as it is. Its regret, standard or policy, is at most the sum of
-/// the base's bounds over the epochs begun, which for a bound of order T^q is 2^q/(1 − 2^(−q)) times that
-/// bound at worst. Each restart forgets what was learned.
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Ball};
-/// use bco_learners::FkmRecipe;
-/// use bco_reductions::{BatchingRecipe, DoublingRecipe};
-///
-/// let base = FkmRecipe::new(ConvexProblem::new(Ball::new(1, 1.0)?, LossRange::UNIT, 0.5)?);
-/// let mut learner = DoublingRecipe::new(BatchingRecipe::unknown(base)).build(1, 7)?;
-/// for _ in 0..60_000 {
-///     let loss = (learner.decide(&())[0] + 1.0) / 2.0;
-///     learner.observe(loss)?;
-/// }
-/// assert!(learner.decide(&())[0] < -0.3);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct DoublingRecipe<R> {
-    /// The learner to wrap.
-    pub base: R,
-    /// The length of the first epoch.
-    pub first_epoch: u64,
+bco_core::with_parameters! {
+    /// The doubling trick, for an unknown horizon: start the base afresh on epochs that double in length.
+    ///
+    /// It uses the horizon that it is built with only to check that the base can be built for the epochs up to
+    /// it; should a later restart be refused, the base carries on as it is. Its regret, standard or policy, is at most the sum of
+    /// the base's bounds over the epochs begun, which for a bound of order T^q is 2^q/(1 − 2^(−q)) times that
+    /// bound at worst. Each restart forgets what was learned.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Ball};
+    /// use bco_learners::FkmRecipe;
+    /// use bco_reductions::{BatchingRecipe, DoublingRecipe};
+    ///
+    /// let base = FkmRecipe::new(ConvexProblem::new(Ball::new(1, 1.0)?, LossRange::UNIT, 0.5)?);
+    /// let mut learner = DoublingRecipe::new(BatchingRecipe::unknown(base)).build(1, 7)?;
+    /// for _ in 0..60_000 {
+    ///     let loss = (learner.decide(&())[0] + 1.0) / 2.0;
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!(learner.decide(&())[0] < -0.3);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct DoublingRecipe<R> {
+        /// The learner to wrap.
+        pub base: R,
+    }
+    parameters {
+        /// Rounds in the first epoch. Shorter ones end before anything is learned.
+        first_epoch: u64 = 64,
+    }
 }
 
 impl<R: Recipe> DoublingRecipe<R> {
-    /// Epochs of 64, 128, 256, … rounds. Shorter ones end before anything is learned.
+    /// Epochs of 64, 128, 256, … rounds.
     pub fn new(base: R) -> Self {
-        Self { base, first_epoch: 64 }
+        Self::with_defaults(base)
     }
 
     /// The first and the longest epoch within `horizon`.
@@ -88,6 +92,11 @@ impl<R: Recipe> Recipe for DoublingRecipe<R> {
                 RegretBound { value: total.value + bound.value, ..bound }.provided(total.proved);
         }
         total
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (_, last) = self.epochs(horizon)?;
+        Ok([self.base.derived(last)?, vec![("last_epoch", last as f64)]].concat())
     }
 
     fn assumed_window(&self) -> Option<usize> {

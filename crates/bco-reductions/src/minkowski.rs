@@ -1,57 +1,62 @@
 use bco_core::{
-    ConvexSet, LOSS_LIMIT, Learner, LossRange, Recipe, RegretBound, Result, Turn, Validate, check,
-    vector,
+    ConvexSet, Derived, LOSS_LIMIT, Learner, LossRange, Recipe, RegretBound, Result, Turn,
+    Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
 /// Enough to keep rounding from carrying a play outside.
 const LEAST_MARGIN: f64 = 1e-12;
 
-/// The Minkowski extension (Fokkema, van der Hoeven, Lattimore and Mayo 2024): keeps the plays of a
-/// learner that probes outside its set inside it.
-///
-/// A point x that lies s > 1 times too far from the centre for the set shrunk by the margin ε is played
-/// at x/s. With the loss f measured from its least value, the base hears s·f(x/s) + c·(s − 1). That is
-/// convex in x whenever f is, and no less than the loss really paid, provided that c is at least f's
-/// slope along any ray from the centre. The paper takes c = 2/ε times the range's width, and the margin
-/// then costs up to εT in regret. For L-Lipschitz losses on a set of outer radius R, c = LR will do, which
-/// needs no margin and makes the base's feedback far less noisy.
-///
-/// The base hears losses beyond their declared range and κ-convexity is lost, so the stated bound is a
-/// guide and not a proof.
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::BoxSet};
-/// use bco_learners::BanditNewtonRecipe;
-/// use bco_reductions::MinkowskiRecipe;
-///
-/// let set = BoxSet::cube(2, 0.0, 1.0)?;
-/// let base = BanditNewtonRecipe::new(ConvexProblem::new(set.clone(), LossRange::UNIT, 1.0)?);
-/// let mut learner = MinkowskiRecipe::new(base, set).build(1_000, 1)?;
-/// for _ in 0..1_000 {
-///     let x = learner.decide(&());
-///     assert!(x.iter().all(|value| (0.0..=1.0).contains(value)));
-///     let loss = x[0];
-///     learner.observe(loss)?;
-/// }
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct MinkowskiRecipe<R, S> {
-    /// The learner to wrap.
-    pub base: R,
-    /// The set in which every play must lie.
-    pub set: S,
-    /// L, if it is known.
-    pub lipschitz: Option<f64>,
-    /// ε, below ½, in place of next to nothing if L is known, and else d²/√T capped at ¼.
-    pub margin: Option<f64>,
+bco_core::with_parameters! {
+    /// The Minkowski extension (Fokkema, van der Hoeven, Lattimore and Mayo 2024): keeps the plays of a
+    /// learner that probes outside its set inside it.
+    ///
+    /// A point x that lies s > 1 times too far from the centre for the set shrunk by the margin ε is played
+    /// at x/s. With the loss f measured from its least value, the base hears s·f(x/s) + c·(s − 1). That is
+    /// convex in x whenever f is, and no less than the loss really paid, provided that c is at least f's
+    /// slope along any ray from the centre. The paper takes c = 2/ε times the range's width, and the margin
+    /// then costs up to εT in regret. For L-Lipschitz losses on a set of outer radius R, c = LR will do, which
+    /// needs no margin and makes the base's feedback far less noisy.
+    ///
+    /// The base hears losses beyond their declared range and κ-convexity is lost, so the stated bound is a
+    /// guide and not a proof.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::BoxSet};
+    /// use bco_learners::BanditNewtonRecipe;
+    /// use bco_reductions::MinkowskiRecipe;
+    ///
+    /// let set = BoxSet::cube(2, 0.0, 1.0)?;
+    /// let base = BanditNewtonRecipe::new(ConvexProblem::new(set.clone(), LossRange::UNIT, 1.0)?);
+    /// let mut learner = MinkowskiRecipe::new(base, set).build(1_000, 1)?;
+    /// for _ in 0..1_000 {
+    ///     let x = learner.decide(&());
+    ///     assert!(x.iter().all(|value| (0.0..=1.0).contains(value)));
+    ///     let loss = x[0];
+    ///     learner.observe(loss)?;
+    /// }
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct MinkowskiRecipe<R, S> {
+        /// The learner to wrap.
+        pub base: R,
+        /// The set in which every play must lie.
+        pub set: S,
+        /// L, if it is known.
+        pub lipschitz: Option<f64>,
+    }
+    parameters {
+        /// The share ε of the set that is given up, below ½. Default: next to nothing for Lipschitz losses,
+        /// or else d²/√T capped at ¼.
+        margin: Option<f64> = None,
+    }
 }
 
 impl<R: Recipe, S: ConvexSet> MinkowskiRecipe<R, S> {
     /// Keeps the plays of `base` in `set`.
     pub fn new(base: R, set: S) -> Self {
-        Self { base, set, lipschitz: None, margin: None }
+        Self::with_defaults(base, set, None)
     }
 
     fn margin_for(&self, horizon: u64) -> f64 {
@@ -122,6 +127,10 @@ impl<R: Recipe<Learner: Learner<Decision = [f64]>>, S: ConvexSet> Recipe for Min
         let base = self.base.regret_bound(horizon);
         let shrinking = self.margin_for(horizon) * self.loss_range().width() * horizon as f64;
         RegretBound { value: base.value + shrinking, proved: false, ..base }
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        Ok([self.base.derived(horizon)?, vec![("margin", self.parameters(horizon)?.0)]].concat())
     }
 
     fn loss_range(&self) -> LossRange {

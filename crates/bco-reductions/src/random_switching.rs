@@ -1,4 +1,6 @@
-use bco_core::{LossRange, Recipe, RegretBound, Result, Stream, Validate, check, child_seed};
+use bco_core::{
+    Derived, LossRange, Recipe, RegretBound, Result, Stream, Validate, check, child_seed,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::block_length::Base;
@@ -14,43 +16,48 @@ pub enum Timing {
     /// decision alone, and **policy regret can be linear**. It is here for comparison.
     Printed,
 }
+bco_core::choice_names!(Timing { Repaired: "repaired", Printed: "printed" });
 
-/// Random switching: the reduction in Algorithm 2 of Cha (2024), repaired.
-///
-/// It holds the base's decision. From the H-th round of holding on, it flips a coin after each round;
-/// on success it reports that round's loss to the base and asks for a new decision.
-///
-/// Let the losses be fixed in advance, depend on the last H decisions and span a range of Δ, and let the
-/// base have regret R(n) after n reports. With a coin of probability p, expected policy regret is at
-/// most R(n)/p + (H − 1)·Δ·(pT + 1), where the base is tuned for n = pT reports. A base with regret of
-/// order √n gives T^(2/3). [Batching](crate::BatchingRecipe) has the same rate with less noise.
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Ball};
-/// use bco_learners::BanditNewtonRecipe;
-/// use bco_reductions::RandomSwitchingRecipe;
-///
-/// let problem = ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::UNIT, 1.0)?;
-/// let algorithm2 = RandomSwitchingRecipe::new(BanditNewtonRecipe::new(problem), 4);
-/// assert!(algorithm2.build(5_000, 1)?.hold() >= 4);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct RandomSwitchingRecipe<R> {
-    /// The learner to wrap.
-    pub base: R,
-    /// H: how many decisions a loss depends on.
-    pub window: usize,
-    /// p, in place of the default: the best for the base's bound if that is proved, and else T^(−1/3).
-    pub probability: Option<f64>,
-    /// Which round is reported.
-    pub timing: Timing,
+bco_core::with_parameters! {
+    /// Random switching: the reduction in Algorithm 2 of Cha (2024), repaired.
+    ///
+    /// It holds the base's decision. From the H-th round of holding on, it flips a coin after each round;
+    /// on success it reports that round's loss to the base and asks for a new decision.
+    ///
+    /// Let the losses be fixed in advance, depend on the last H decisions and span a range of Δ, and let the
+    /// base have regret R(n) after n reports. With a coin of probability p, expected policy regret is at
+    /// most R(n)/p + (H − 1)·Δ·(pT + 1), where the base is tuned for n = pT reports. A base with regret of
+    /// order √n gives T^(2/3). [Batching](crate::BatchingRecipe) has the same rate with less noise.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::Ball};
+    /// use bco_learners::BanditNewtonRecipe;
+    /// use bco_reductions::RandomSwitchingRecipe;
+    ///
+    /// let problem = ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::UNIT, 1.0)?;
+    /// let algorithm2 = RandomSwitchingRecipe::new(BanditNewtonRecipe::new(problem), 4);
+    /// assert!(algorithm2.build(5_000, 1)?.hold() >= 4);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct RandomSwitchingRecipe<R> {
+        /// The learner to wrap.
+        pub base: R,
+        /// H: how many decisions a loss depends on.
+        pub window: usize,
+    }
+    parameters {
+        /// The coin's chance p. Default: the best for the base's bound if that is proved, or else T^(−1/3).
+        probability: Option<f64> = None,
+        /// Whether the last loss of a hold is reported, or the first as printed, which has no guarantee.
+        timing: Timing = Timing::Repaired,
+    }
 }
 
 impl<R: Recipe> RandomSwitchingRecipe<R> {
     /// Switching for losses that depend on the last `window` decisions.
     pub fn new(base: R, window: usize) -> Self {
-        Self { base, window, probability: None, timing: Timing::Repaired }
+        Self::with_defaults(base, window)
     }
 
     /// The coin's probability p for `horizon` rounds.
@@ -119,6 +126,12 @@ impl<R: Recipe> Recipe for RandomSwitchingRecipe<R> {
 
     fn assumed_window(&self) -> Option<usize> {
         Some(self.window)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let probability = self.probability_for(horizon)?;
+        let own = vec![("window", self.window as f64), ("probability", probability)];
+        Ok([self.base.derived(Self::reports(probability, horizon))?, own].concat())
     }
 
     fn loss_range(&self) -> LossRange {

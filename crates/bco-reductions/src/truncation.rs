@@ -1,45 +1,49 @@
-use bco_core::{LossRange, Recipe, RegretBound, Result, check};
+use bco_core::{Derived, LossRange, Recipe, RegretBound, Result, check};
 use bco_memory::Memory;
 use serde::{Deserialize, Serialize};
 
-/// From unbounded memory to finite memory (Cha 2024, Theorem 3.3): run a learner for a finite window,
-/// chosen so that what lies beyond it changes the total loss by at most a given error.
-///
-/// The window grows like ln T/(1 − ρ), so the inner bound gains logarithmic factors. The stated bound
-/// is the inner one plus twice the error. It counts as proved only when the memory fits in the window:
-/// the learner hears the real loss, not the truncated one, and must tolerate the difference.
-///
-/// A restart chooses the window anew, and is the one restart that allocates.
-///
-/// ```
-/// use bco_core::{ConvexProblem, LossRange, Recipe, set::Ball};
-/// use bco_learners::GraduRecipe;
-/// use bco_memory::Memory;
-/// use bco_reductions::TruncationRecipe;
-///
-/// let problem = ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::UNIT, 1.0)?;
-/// let algorithm1 = TruncationRecipe::new(GraduRecipe::new(problem, 1), Memory::discounted(0.5)?, 1.0);
-/// assert_eq!(algorithm1.window_for(5_000)?, 13);
-/// let learner = algorithm1.build(5_000, 1)?;
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct TruncationRecipe<R> {
-    /// A recipe that [takes a window](Recipe::with_window). Its own window is ignored.
-    pub base: R,
-    /// The real memory.
-    pub memory: Memory,
-    /// The losses' Lipschitz constant in the history, times the greatest norm of a decision.
-    pub sensitivity: f64,
-    /// The total error allowed over the horizon, in place of the most that a whole history can matter
-    /// in one round. For a discount that default gives the window ⌈ln T/ln(1/ρ)⌉.
-    pub error: Option<f64>,
+bco_core::with_parameters! {
+    /// From unbounded memory to finite memory (Cha 2024, Theorem 3.3): run a learner for a finite window,
+    /// chosen so that what lies beyond it changes the total loss by at most a given error.
+    ///
+    /// The window grows like ln T/(1 − ρ), so the inner bound gains logarithmic factors. The stated bound
+    /// is the inner one plus twice the error. It counts as proved only when the memory fits in the window:
+    /// the learner hears the real loss, not the truncated one, and must tolerate the difference.
+    ///
+    /// A restart chooses the window anew, and is the one restart that allocates.
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, LossRange, Recipe, set::Ball};
+    /// use bco_learners::GraduRecipe;
+    /// use bco_memory::Memory;
+    /// use bco_reductions::TruncationRecipe;
+    ///
+    /// let problem = ConvexProblem::new(Ball::new(2, 1.0)?, LossRange::UNIT, 1.0)?;
+    /// let algorithm1 = TruncationRecipe::new(GraduRecipe::new(problem, 1), Memory::discounted(0.5)?, 1.0);
+    /// assert_eq!(algorithm1.window_for(5_000)?, 13);
+    /// let learner = algorithm1.build(5_000, 1)?;
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct TruncationRecipe<R> {
+        /// A recipe that [takes a window](Recipe::with_window). Its own window is ignored.
+        pub base: R,
+        /// The real memory.
+        pub memory: Memory,
+        /// The losses' Lipschitz constant in the history, times the greatest norm of a decision.
+        pub sensitivity: f64,
+    }
+    parameters {
+        /// The total loss that may be ignored over the horizon. Default: what a whole history can matter in
+        /// one round, which for a discount ρ gives the window ⌈ln T/ln(1/ρ)⌉.
+        error: Option<f64> = None,
+    }
 }
 
 impl<R: Recipe> TruncationRecipe<R> {
     /// Runs `base` under `memory`.
     pub fn new(base: R, memory: Memory, sensitivity: f64) -> Self {
-        Self { base, memory, sensitivity, error: None }
+        Self::with_defaults(base, memory, sensitivity)
     }
 
     /// The window for `horizon` rounds.
@@ -83,6 +87,10 @@ impl<R: Recipe> Recipe for TruncationRecipe<R> {
                 .provided(error == 0.0))
         });
         bound.unwrap_or(RegretBound::trivial(self.loss_range(), horizon))
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        self.base.with_window(self.window_for(horizon)?)?.derived(horizon)
     }
 
     fn loss_range(&self) -> LossRange {

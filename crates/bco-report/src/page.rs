@@ -1,6 +1,6 @@
 use maud::{Markup, PreEscaped, html};
 
-use crate::Panel;
+use crate::{Figure, Layout, Panel};
 
 /// A whole page that needs no other file and runs no script.
 ///
@@ -22,14 +22,13 @@ pub fn page(title: &str, body: &Markup) -> String {
     page.into_string()
 }
 
-/// Panels side by side, which a narrow page stacks. No other grid of the page may have this `id`.
-pub fn grid(id: &str, panels: &[Panel]) -> Markup {
-    let id = html! { (id) }.into_string();
+/// Panels side by side, each with its own legend. A narrow page stacks them.
+pub fn grid(panels: &[Panel]) -> Markup {
     html! {
         div.panels.few[panels.len() <= 4] {
-            @for (index, panel) in panels.iter().enumerate() {
+            @for panel in panels {
                 div role="img" aria-label={ (panel.y.label) " " (panel.title) } {
-                    (PreEscaped(panel.svg(&format!("{id}-{index}"))))
+                    (PreEscaped(Figure::new("", std::slice::from_ref(panel), Layout::default()).svg()))
                 }
             }
         }

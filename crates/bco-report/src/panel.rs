@@ -39,7 +39,10 @@ impl Axis {
 pub struct Series {
     /// Its text in the legend. Without one it has no entry there.
     pub legend: String,
-    /// Series of one look have one colour, in every panel.
+    /// What holds for it in this panel alone, such as a fitted slope.
+    pub note: String,
+    /// Series of one look have one colour, marker and dash, in every panel. Any two of the first 40 looks
+    /// differ in marker or dash, and so stay apart in greyscale.
     pub look: usize,
     /// How it is drawn.
     pub style: Style,
@@ -55,18 +58,24 @@ impl Series {
         style: Style,
         points: impl IntoIterator<Item = Point>,
     ) -> Self {
-        Self { legend: legend.into(), look, style, points: points.into_iter().collect() }
+        Self {
+            legend: legend.into(),
+            note: String::new(),
+            look,
+            style,
+            points: points.into_iter().collect(),
+        }
     }
 }
 
 /// How a [`Series`] is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
-    /// A line, with a band for the intervals.
+    /// A solid line, with a band for the intervals.
     Line,
-    /// A line with gaps, so that an earlier one on the same path shows through.
-    Overlay,
-    /// A dashed line for what was not measured, such as a bound.
+    /// The same, with the dash and the marker of its look.
+    Marked,
+    /// A dotted line for what was not measured, such as a bound.
     Reference,
     /// A dot for each point, with a bar for its interval.
     Dots,

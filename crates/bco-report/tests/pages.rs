@@ -15,9 +15,9 @@ fn text_stays_text() {
     let text = "<b>$x$\"";
     let mut panel = panel(text, &[1.0, 2.0]);
     panel.y.categories = vec![text.into(); 2];
-    let html = page(text, &grid(text, &[panel]));
+    let html = page(text, &grid(&[panel]));
     assert!(!html.contains("<b>"));
-    // The panel's title, two labels, two categories and two series.
+    // The panel's title, two labels, two categories and two entries of the legend.
     assert_eq!(html.matches("&lt;b&gt;$x$&quot;</text>").count(), 7);
 }
 
@@ -26,7 +26,7 @@ fn flat_tiny_huge_or_absent_values_are_drawn() {
     for values in
         [&[][..], &[0.0], &[1e100; 2], &[1e-300, 2e-300], &[-1e100, 1e100], &[1.0, 1.0 + 1e-15]]
     {
-        let html = grid("id", &[panel("t", values)]).into_string();
+        let html = grid(&[panel("t", values)]).into_string();
         assert!(
             !html.contains("NaN") && !html.contains("inf") && html.len() < 30_000,
             "{values:?}"

@@ -21,7 +21,7 @@ pub use file::{FileError, Log, StateFile};
 pub use ledger::{History, IMPORT_LIMIT, Imported};
 pub use limit::{Limit, METRIC_LIMIT};
 pub use message::{Ask, Receipt, Report, Request};
-pub use review::{Cost, Effect, Outlook, Review};
+pub use review::{Cost, Effect, FurtherTuning, Review};
 pub use search::KNOB_LIMIT;
 pub use session::REPLICA_LIMIT;
 pub use settings::{Edit, Settings};

@@ -1,7 +1,7 @@
 //! `bco`, with one more learner: `cargo run -p own-learner -- run examples/own-learner/greedy.toml`.
 
-use bco_core::{Arms, Learner, LossRange, Recipe, Result, Stream, Turn, check};
 use bco_lab::{Component, Problem, Registry};
+use bco_learners::prelude::*;
 
 #[derive(Clone)]
 struct GreedyRecipe(Arms, f64, LossRange);

@@ -8,7 +8,7 @@ use bco_core::{ConvexSet, LossRange, Recipe, Result, Stream};
 use bco_learners::Exp3Recipe;
 use bco_memory::Memory;
 
-use crate::{all_memories, fading_memories, plant, points, subsets};
+use crate::{all_memories, control, fading_memories, points, subsets};
 
 #[test]
 fn arm_adversaries_conform() -> Result<()> {
@@ -96,7 +96,7 @@ fn other_vector_adversaries_conform() -> Result<()> {
     }
     for dimension in [4, 12] {
         let set = Ball::new(dimension, 1.5)?;
-        check_vectors(&Control::new(&set, &plant(), 1)?, &points(&set))?;
+        check_vectors(&control(&set)?, &points(&set))?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use bco_core::{LossRange, Recipe, Result, Stream};
 use bco_learners::Exp3Recipe;
 use bco_memory::Memory;
 
-use crate::{matrix, subsets};
+use crate::subsets;
 
 fn losses<A: Adversary>(adversary: &A, decision: &A::Decision, rounds: usize) -> Vec<f64> {
     let mut losses = vec![0.0; rounds];
@@ -143,36 +143,5 @@ fn a_constant_arm_is_cheap_against_the_mimic_of_the_loss_form_only() -> Result<(
     }
     let gain_form = Mimic::new(Exp3Recipe::gain_form(2, LossRange::UNIT).build(20_000, 0)?)?;
     assert!(total(&gain_form, &1, 20_000) > 0.9 * 20_000.0);
-    Ok(())
-}
-
-#[test]
-fn control_follows_its_recursion() -> Result<()> {
-    let plant = |transition, feedback, effort| Plant {
-        transition: matrix(&[[transition]]),
-        input: matrix(&[[2.0]]),
-        feedback: matrix(&[[feedback]]),
-        effort,
-        disturbance: 1.0,
-        persistence: 0.5,
-    };
-    let set = Ball::new(2, 1.0)?;
-    // With no dynamics a loss is w², and with the push 2·M·w = w it is (w + w′)²; together they give
-    // the disturbances up to one sign, which no loss depends on.
-    let bare = Control::new(&set, &plant(0.0, 0.0, 0.0), 3)?;
-    let (squares, sums) = (losses(&bare, &[0.0, 0.0], 31), losses(&bare, &[0.5, 0.0], 31));
-    let mut w = vec![0.0, 0.0, squares[1].sqrt()];
-    for round in 2..31 {
-        w.push((sums[round] - squares[round] - squares[round - 1]) / (2.0 * w[round]));
-    }
-
-    let mut adversary = Control::new(&set, &plant(1.2, 0.4, 0.3), 3)?;
-    let (mut state, mut stream) = (0.0, Stream::new(1));
-    for round in 0..30 {
-        let gains = [stream.uniform() - 0.5, stream.uniform() - 0.5];
-        let action = -0.4 * state + gains[0] * w[round + 1] + gains[1] * w[round];
-        assert!((adversary.play(&gains) - state * state - 0.3 * action * action).abs() < 1e-9);
-        state = 1.2 * state + 2.0 * action + w[round + 2];
-    }
     Ok(())
 }

@@ -1,13 +1,15 @@
 //! Every adversary keeps the contract, and gives the losses that its definition says.
 
 mod conforming;
+mod control;
 mod definitions;
+mod recorded;
 mod refusals;
 mod violations;
 
-use bco_adversaries::Plant;
+use bco_adversaries::{Control, Disturbance, Plant};
 use bco_core::matrix::Matrix;
-use bco_core::{ConvexSet, Stream};
+use bco_core::{ConvexSet, Result, Stream};
 use bco_memory::Memory;
 
 fn matrix<const N: usize>(rows: &[[f64; N]]) -> Matrix {
@@ -58,12 +60,18 @@ fn subsets(elements: usize) -> Vec<Vec<bool>> {
 
 /// Unstable without its feedback.
 fn plant() -> Plant {
-    Plant {
-        transition: matrix(&[[1.1, 0.4], [0.0, 0.7]]),
-        input: matrix(&[[1.0, 0.2], [-0.1, 0.5]]),
-        feedback: matrix(&[[0.7, 0.2], [0.1, 0.4]]),
-        effort: 0.3,
-        disturbance: 0.5,
-        persistence: 0.6,
-    }
+    let (transition, input) =
+        (matrix(&[[1.1, 0.4], [0.0, 0.7]]), matrix(&[[1.0, 0.2], [-0.1, 0.5]]));
+    Plant::new(
+        transition,
+        input,
+        &matrix(&[[1.0, 0.3], [0.3, 2.0]]),
+        &matrix(&[[0.3, 0.0], [0.0, 0.1]]),
+    )
+    .unwrap()
+}
+
+fn control(set: &impl ConvexSet) -> Result<Control> {
+    let disturbance = Disturbance::Uniform { size: 0.5, persistence: 0.6 };
+    Control::new(set, plant(), matrix(&[[0.7, 0.2], [0.1, 0.4]]), disturbance, 1)
 }

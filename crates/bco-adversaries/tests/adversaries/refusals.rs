@@ -5,7 +5,7 @@ use bco_core::{LossRange, Recipe, Result};
 use bco_learners::Exp3Recipe;
 use bco_memory::Memory;
 
-use crate::{all_memories, matrix, plant};
+use crate::{all_memories, control, matrix, plant};
 
 #[track_caller]
 fn refused<T>(result: Result<T>, cause: &str) {
@@ -29,9 +29,20 @@ fn bad_parameters_are_refused_with_their_cause() -> Result<()> {
     refused(WalkScale::hardest(8, 7), "horizon");
     refused(FirstMoveTrap::new(|_: &usize| true, &0), "escape");
     refused(Mimic::new(Exp3Recipe::loss_form(2, LossRange::new(1.0, 2.0)?).build(9, 0)?), "0 to 1");
-    refused(Control::new(&Ball::new(5, 1.0)?, &plant(), 1), "multiple of");
-    let uncontrolled = Plant { feedback: matrix(&[[0.0; 2]; 2]), ..plant() };
-    refused(Control::new(&ball, &uncontrolled, 1), "stabilise");
+    refused(control(&Ball::new(5, 1.0)?), "multiple of");
+    let wave = Disturbance::Sinusoidal { size: 1.0, period: 9.0 };
+    refused(Control::new(&ball, plant(), matrix(&[[0.0; 2]; 2]), wave, 1), "stabilise");
+    let narrow = Disturbance::Recorded(Recording::new(vec![1.0; 3], 1)?.into());
+    refused(Control::new(&ball, plant(), plant().lqr_gain()?, narrow, 1), "each of the 2 states");
+    let (one, unreached) = (matrix(&[[1.0]]), matrix(&[[0.0]]));
+    refused(
+        Plant::new(matrix(&[[2.0]]), unreached, &one, &one)?.lqr_gain(),
+        "no feedback stabilises",
+    );
+    refused(Plant::new(one.clone(), one.clone(), &matrix(&[[-1.0]]), &one), "the state cost Q");
+    refused(Recording::new(vec![1.0; 3], 2), "whole rows");
+    refused(Portfolio::new(Recording::new(vec![1.0, 0.0], 2)?.into(), 0.0), "price relative");
+    refused(Portfolio::new(Recording::new(vec![1.0, 1.0], 2)?.into(), 1.0), "cost");
     Ok(())
 }
 
@@ -49,7 +60,9 @@ fn a_decision_that_does_not_exist_loses_nan() -> Result<()> {
         Lingering::new(Linear::random(&ball, 1.0, 1)?, &none, 0.0, 1)?.play(&[0.0]),
         Lingering::new(HiddenSubset::random(2, 1.0, 1)?, &none, 0.0, 1)?.play(&[true]),
         Driven::new(&ball, &none, |states| Linear::random(states, 1.0, 1), 0.0, 1)?.play(&[0.0]),
-        Control::new(&ball, &plant(), 1)?.play(&[0.0]),
+        control(&ball)?.play(&[0.0]),
+        LossTable::new(Recording::new(vec![1.0; 2], 2)?.into())?.play(&2),
+        Portfolio::new(Recording::new(vec![1.0; 2], 2)?.into(), 0.1)?.play(&[1.0]),
     ];
     assert!(losses.iter().all(|loss| loss.is_nan()), "{losses:?}");
     Ok(())

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use bco_tuner::{Edit, Imported, Receipt, Report, Request, StateFile, Tuner};
 use serde::Serialize;
 
-use options::{Changes, Circumstances, Replica, Round, Setup};
+use options::{Changes, ContextValues, Replica, Round, Setup};
 
 /// Tunes the knobs of a live system from one noisy number per period.
 #[derive(Debug, clap::Subcommand)]
@@ -37,7 +37,7 @@ pub enum Command {
         /// The state file
         state: PathBuf,
         #[command(flatten)]
-        circumstances: Circumstances,
+        context_values: ContextValues,
         #[command(flatten)]
         replica: Replica,
         /// Open the next round, and leave earlier ones waiting for their reports
@@ -76,7 +76,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        circumstances: Circumstances,
+        context_values: ContextValues,
     },
     /// Write one offline page for deciding whether to deploy, carry on or stop
     Report {
@@ -86,7 +86,7 @@ pub enum Command {
         #[arg(long, value_name = "FILE.html")]
         out: PathBuf,
         #[command(flatten)]
-        circumstances: Circumstances,
+        context_values: ContextValues,
     },
     /// Print every round as CSV
     History {
@@ -133,9 +133,9 @@ impl Command {
                 StateFile::create(state, Tuner::new(setup.settings()?)?, setup.log.as_deref())?;
                 Ok(())
             }
-            Self::Ask { state, circumstances, replica, advance } => {
+            Self::Ask { state, context_values, replica, advance } => {
                 let request =
-                    Request { context: circumstances.context, replica: replica.name, advance };
+                    Request { context: context_values.context, replica: replica.name, advance };
                 print_json(&StateFile::open(state)?.ask_with(&request)?)
             }
             Self::Tell { state, loss, round } => {
@@ -147,15 +147,15 @@ impl Command {
             Self::Fail { state, round } => {
                 tell(&StateFile::open(state)?, round.of(Report::failure()))
             }
-            Self::Status { state, json, circumstances } => {
-                let status = StateFile::open(state)?.status_in(&circumstances.context)?;
+            Self::Status { state, json, context_values } => {
+                let status = StateFile::open(state)?.status_in(&context_values.context)?;
                 if json { print_json(&status) } else { print(&status.to_string()) }
             }
-            Self::Report { state, out, circumstances } => {
+            Self::Report { state, out, context_values } => {
                 let title =
                     format!("Tuning of {}", state.file_name().unwrap_or_default().display());
                 let tuner = StateFile::open(state)?.load()?;
-                let saved = tuner.review(&circumstances.context)?.save(&title, &out);
+                let saved = tuner.review(&context_values.context)?.save(&title, &out);
                 saved.with_context(|| format!("cannot write {}", out.display()))?;
                 print(&format!("Wrote {}", out.display()))
             }

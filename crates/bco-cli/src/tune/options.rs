@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use bco_memory::Memory;
 use bco_tuner::{Context, Edit, Knob, Limit, Report, Settings, StateFile, Value};
 
@@ -32,7 +32,7 @@ struct Editable {
     limits: Vec<Limit>,
     /// How long effects last: discounted:RHO if each round keeps the share RHO of the past, or
     /// window:H if only the last H settings count (window:1 is no memory) [default: unknown]
-    #[arg(long, value_name = "KIND:NUMBER", value_parser = memory)]
+    #[arg(long, value_name = "KIND:NUMBER")]
     memory: Option<Memory>,
     /// How many rounds you expect; tuning carries on past them
     #[arg(long, value_name = "T", value_parser = count::parse::<u64>)]
@@ -121,7 +121,7 @@ impl Changes {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Circumstances {
+pub struct ContextValues {
     /// The value of a context that was declared with `init --context`
     #[arg(long, value_name = "NAME=VALUE", value_parser = value)]
     pub(super) context: Vec<(String, Value)>,
@@ -173,14 +173,4 @@ fn value(text: &str) -> Result<(String, Value)> {
 fn amount(text: &str) -> Result<(String, f64)> {
     let (name, value) = value(text)?;
     Ok((name, value.number()?))
-}
-
-fn memory(text: &str) -> Result<Memory> {
-    Ok(match text.split_once(':') {
-        Some(("discounted", rho)) => Memory::discounted(number(rho)?)?,
-        Some(("window", rounds)) => {
-            Memory::window(rounds.parse().context("the window must be a whole number of rounds")?)?
-        }
-        _ => bail!("expected discounted:RHO or window:H"),
-    })
 }

@@ -23,41 +23,41 @@ pub struct Pipe {
 
 impl Pipe {
     pub(super) fn run(self) -> Result<()> {
-        let home = match &self.state {
-            Some(path) => Home::File(self.setup.state(path)?),
+        let storage = match &self.state {
+            Some(path) => Storage::File(self.setup.state(path)?),
             None => {
                 let tuner = Tuner::new(self.setup.settings()?)?.without_ledger();
-                Home::Memory(Box::new(tuner), self.setup.log.map(Log::create).transpose()?)
+                Storage::Memory(Box::new(tuner), self.setup.log.map(Log::create).transpose()?)
             }
         };
-        let input = Input::new(&home.settings()?, self.replica.name);
-        let home = Guarded::new(home, Home::show_status)?;
-        let played = play(&home, input);
-        home.lock().show_status();
+        let input = Input::new(&storage.settings()?, self.replica.name);
+        let storage = Guarded::new(storage, Storage::show_status)?;
+        let played = play(&storage, input);
+        storage.lock().show_status();
         played
     }
 }
 
-fn play(home: &Guarded<Home>, mut input: Input) -> Result<()> {
+fn play(storage: &Guarded<Storage>, mut input: Input) -> Result<()> {
     while let Some(request) = input.request()? {
-        let ask = home.lock().ask(&request)?;
+        let ask = storage.lock().ask(&request)?;
         let printed = super::print_json(&ask);
         // A caller that has finished need not stay for the next setting.
         let Some(line) = input.line()? else { break };
         printed?;
-        let tell = || home.lock().tell(Report { round: Some(ask.round), ..line.parse()? });
+        let tell = || storage.lock().tell(Report { round: Some(ask.round), ..line.parse()? });
         tell().with_context(|| format!("cannot end round {}", ask.round))?;
     }
     Ok(())
 }
 
 /// Where the tuner lives between rounds.
-enum Home {
+enum Storage {
     Memory(Box<Tuner>, Option<Log>),
     File(StateFile),
 }
 
-impl Home {
+impl Storage {
     fn settings(&self) -> Result<Settings> {
         match self {
             Self::Memory(tuner, _) => Ok(tuner.settings().clone()),

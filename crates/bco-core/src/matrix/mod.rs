@@ -69,6 +69,12 @@ impl Matrix {
         self.columns
     }
 
+    /// The entries, one row after another.
+    pub fn by_rows(&self) -> Vec<f64> {
+        let entry = |index| self.view()[(index / self.columns, index % self.columns)];
+        (0..self.entries.len()).map(entry).collect()
+    }
+
     /// The matrix as faer sees it.
     #[inline]
     pub fn view(&self) -> MatRef<'_, f64> {

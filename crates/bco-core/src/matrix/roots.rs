@@ -1,3 +1,4 @@
+use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 
 use super::Matrix;
@@ -23,6 +24,13 @@ impl Matrix {
             )?;
             Ok(value.sqrt().recip())
         })
+    }
+
+    /// The inverse of a square matrix.
+    pub fn inverse(&self) -> Result<Self> {
+        self.check_shape("a matrix to invert", self.rows, self.rows)?;
+        Self::from_view(self.view().partial_piv_lu().inverse().as_ref())
+            .map_err(|_| Error::refused("the matrix has no inverse"))
     }
 
     /// `rule` gets each eigenvalue and the size of its rounding error.

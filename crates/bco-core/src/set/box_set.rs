@@ -2,7 +2,9 @@ use std::iter::zip;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConvexSet, LinearOracle, NormScratch, norm_projection};
+use super::interval::clamp;
+use super::norm_projection::{self, NormScratch};
+use super::{ConvexSet, LinearOracle};
 use crate::matrix::Factor;
 use crate::{Gradient, Result, Stream, Validate, check, vector};
 
@@ -38,13 +40,6 @@ impl BoxSet {
     pub fn sides(&self) -> impl Iterator<Item = (f64, f64)> {
         (0..self.dimension).map(|coordinate| self.side(coordinate))
     }
-}
-
-/// Unlike `f64::clamp` this has no assertion, and is two vector instructions.
-#[inline(always)]
-pub(super) fn clamp(value: f64, (low, high): (f64, f64)) -> f64 {
-    let raised = if value > low { value } else { low };
-    if raised < high { raised } else { high }
 }
 
 impl LinearOracle for BoxSet {
@@ -141,7 +136,8 @@ impl ConvexSet for BoxSet {
             _ => zip(&*point, &self.sides).all(|(&value, &side)| clamp(value, side) == value),
         };
         if !inside {
-            norm_projection::by_coordinate_ascent(self, point, factor, scratch);
+            let side = |index| self.side(index);
+            norm_projection::onto_box(side, self.outer_radius(), point, factor, scratch);
         }
     }
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::threshold::Cut;
+use super::threshold::Threshold;
 use super::{ConvexSet, LinearOracle};
 use crate::{Result, Validate, check, vector};
 
@@ -55,7 +55,7 @@ impl ConvexSet for L1Ball {
 
     fn project(&mut self, point: &mut [f64]) {
         if vector::l1_norm(point) > self.radius {
-            let cut = Cut::find(point, f64::abs, self.radius);
+            let cut = Threshold::find(point, f64::abs, self.radius);
             vector::map(point, move |value| cut.excess(value.abs()).copysign(value));
         }
     }

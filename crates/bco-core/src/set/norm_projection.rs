@@ -7,8 +7,7 @@ use std::iter::zip;
 
 use serde::{Deserialize, Serialize};
 
-use super::box_set::clamp;
-use super::{BoxSet, ConvexSet};
+use super::interval::clamp;
 use crate::matrix::Factor;
 use crate::{Result, check, vector};
 
@@ -34,17 +33,18 @@ impl NormScratch {
 }
 
 /// Accelerated proximal gradient on the multiplier, restarted whenever the momentum misleads. The
-/// proximal step is one Euclidean projection, so this serves any set.
+/// proximal step is one Euclidean projection, so this serves any set. `radius` is its outer radius.
 pub(super) fn by_dual_descent(
-    set: &mut impl ConvexSet,
+    mut project: impl FnMut(&mut [f64]),
+    radius: f64,
     point: &mut [f64],
     factor: &Factor,
     scratch: &mut NormScratch,
 ) {
     let [multiplier, ahead, primal, feasible, whitened, _] = &mut scratch.0;
     feasible.copy_from_slice(point);
-    set.project(feasible);
-    let tolerance = TOLERANCE * (set.outer_radius() + vector::norm(point));
+    project(feasible);
+    let tolerance = TOLERANCE * (radius + vector::norm(point));
     let is_outside = vector::squared_distance(point, feasible).sqrt() > tolerance;
     let curvature = if is_outside { eigenvalue_bound(factor, whitened) } else { 0.0 };
     if curvature.is_normal() {
@@ -56,7 +56,7 @@ pub(super) fn by_dual_descent(
             factor.apply_covariance(ahead, whitened, primal);
             vector::update(primal, point, |pull, start| start - pull / curvature);
             vector::combine(feasible, primal, ahead, |primal, ahead| primal + ahead);
-            set.project(feasible);
+            project(feasible);
             let descent = &mut *primal;
             vector::update(descent, feasible, |primal, feasible| primal - feasible);
             if vector::norm(descent) <= tolerance {
@@ -91,19 +91,23 @@ fn eigenvalue_bound(factor: &Factor, row_sums: &mut [f64]) -> f64 {
 
 /// Exact minimisation over one multiplier at a time. Only coordinates at a bound cost anything, and
 /// one such coordinate takes one step. Strongly coupled ones are left to [`by_dual_descent`].
-pub(super) fn by_coordinate_ascent(
-    set: &mut BoxSet,
+pub(super) fn onto_box(
+    side: impl Fn(usize) -> (f64, f64),
+    radius: f64,
     point: &mut [f64],
     factor: &Factor,
     scratch: &mut NormScratch,
 ) {
+    let project = |point: &mut [f64]| {
+        point.iter_mut().enumerate().for_each(|(index, value)| *value = clamp(*value, side(index)))
+    };
     let [multipliers, row, column, _, _, start] = &mut scratch.0;
     start.copy_from_slice(point);
     multipliers.fill(0.0);
-    let tolerance = TOLERANCE * (set.outer_radius() + vector::norm(point));
+    let tolerance = TOLERANCE * (radius + vector::norm(point));
     for _ in 0..SWEEP_LIMIT {
         let mut settled = true;
-        for (index, side) in set.sides().enumerate() {
+        for (index, side) in (0..point.len()).map(&side).enumerate() {
             if multipliers[index] == 0.0 && clamp(point[index], side) == point[index] {
                 continue;
             }
@@ -120,9 +124,9 @@ pub(super) fn by_coordinate_ascent(
             }
         }
         if settled {
-            return set.project(point);
+            return project(point);
         }
     }
     point.copy_from_slice(start);
-    by_dual_descent(set, point, factor, scratch);
+    by_dual_descent(project, radius, point, factor, scratch);
 }

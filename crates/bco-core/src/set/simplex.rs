@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::threshold::Cut;
+use super::threshold::Threshold;
 use super::{ConvexSet, LinearOracle};
 use crate::{Result, Validate, check, vector};
 
@@ -60,7 +60,7 @@ impl ConvexSet for Simplex {
     }
 
     fn project(&mut self, point: &mut [f64]) {
-        let (cut, floor) = (Cut::find(point, |value| value, self.scale), self.floor());
+        let (cut, floor) = (Threshold::find(point, |value| value, self.scale), self.floor());
         vector::map(point, move |value| floor + cut.excess(value));
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use zip::{CompressionMethod, ZipArchive};
 
-use super::Content;
+use super::content::Content;
 use crate::error::Fault;
 use crate::sink::{Found, Sink};
 use crate::{Kind, text};

@@ -85,3 +85,12 @@ pub(super) fn check_length(line: &[u8]) -> Result<(), String> {
     }
     Ok(())
 }
+
+pub(super) fn decoded(text: impl Read) -> Blocks<impl Read> {
+    Blocks::new(
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(text),
+    )
+}

@@ -13,13 +13,15 @@ impl Separator {
     /// One space or a run of them.
     pub const SPACES: Self = Self { bytes: b" ", name: "spaces" };
 
+    pub const COMMAS: Self = Self { bytes: b",", name: "commas" };
+
     /// In order of precedence: commas and spaces also occur inside fields that the others separate.
     pub const ALL: [Self; 6] = [
         Self { bytes: b"\t", name: "tabs" },
         Self { bytes: b"::", name: "`::`" },
         Self { bytes: b";", name: "semicolons" },
         Self { bytes: b"|", name: "`|`" },
-        Self { bytes: b",", name: "commas" },
+        Self::COMMAS,
         Self::SPACES,
     ];
 

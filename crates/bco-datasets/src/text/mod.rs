@@ -1,6 +1,7 @@
 //! Delimited text to tables, in parallel.
 
 mod blocks;
+pub(crate) mod columns;
 mod fields;
 mod layout;
 mod preamble;
@@ -10,7 +11,6 @@ mod words;
 use std::io::Read;
 use std::ops::ControlFlow;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 
 use self::blocks::Blocks;
@@ -52,17 +52,13 @@ pub(crate) fn probe(kind: Kind, text: impl Read) -> Result<(), Fault> {
 
 /// Whether `text` holds words where rows of `kind`, sound or damaged, would be.
 pub(crate) fn is_prose(kind: Kind, text: impl Read) -> bool {
-    let head = decoded_blocks(text).next().unwrap_or_default();
+    let head = blocks::decoded(text).next().unwrap_or_default();
     preamble::is_mostly_words(&head) && probe(kind, head.as_slice()).is_err()
-}
-
-fn decoded_blocks(text: impl Read) -> Blocks<impl Read> {
-    Blocks::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(text))
 }
 
 /// Finds the layout in the first block, and returns that block's rows with it.
 fn open(kind: Kind, text: impl Read) -> Result<(Blocks<impl Read>, Layout, Vec<u8>), Fault> {
-    let mut blocks = decoded_blocks(text);
+    let mut blocks = blocks::decoded(text);
     let mut head = blocks.next().unwrap_or_default();
     match Layout::detect(kind, &head) {
         Ok(layout) => {

@@ -129,6 +129,6 @@ fn is_value(field: &str) -> bool {
 }
 
 /// Whether this is the `0,1,2,3` that pandas writes above unnamed columns.
-fn is_column_numbers(fields: &[String]) -> bool {
+pub(super) fn is_column_numbers(fields: &[String]) -> bool {
     fields.iter().enumerate().all(|(position, field)| field.parse() == Ok(position))
 }

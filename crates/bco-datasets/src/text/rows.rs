@@ -8,7 +8,7 @@ use crate::cell::{Cell, CellType, unquote};
 use crate::table::Table;
 use crate::vectorised::vectorised;
 
-/// Rows are split a strip at a time and then parsed by column, which a strip this short keeps in
+/// Rows are split a batch at a time and then parsed by column, which a batch this short keeps in
 /// the L1 cache.
 const STRIP_ROWS: usize = u64::BITS as usize;
 
@@ -40,14 +40,14 @@ fn parse_inline(layout: &Layout, block: &[u8]) -> Parsed {
     // reserve.
     let mut table =
         Table::with_capacity(layout.kind, rows.len().min(block.len() / layout.shape.width));
-    let mut strip = Strip {
+    let mut batch = RowBatch {
         layout,
         block,
         has_quotes: memchr::memchr(b'"', block).is_some(),
         starts: Vec::new(),
     };
-    for strip_rows in rows.chunks(STRIP_ROWS) {
-        if let Err(cause) = strip.parse(strip_rows.iter().map(|(line, _)| line.clone()), &mut table)
+    for batch_rows in rows.chunks(STRIP_ROWS) {
+        if let Err(cause) = batch.parse(batch_rows.iter().map(|(line, _)| line.clone()), &mut table)
         {
             return Parsed { lines: rows[table.rows()].1, table, bad_line: Some(cause) };
         }
@@ -55,7 +55,7 @@ fn parse_inline(layout: &Layout, block: &[u8]) -> Parsed {
     Parsed { table, lines, bad_line: None }
 }
 
-struct Strip<'a> {
+struct RowBatch<'a> {
     layout: &'a Layout,
     block: &'a [u8],
     has_quotes: bool,
@@ -63,7 +63,7 @@ struct Strip<'a> {
     starts: Vec<u32>,
 }
 
-impl Strip<'_> {
+impl RowBatch<'_> {
     /// Appends the rows before the first bad one.
     #[inline(always)]
     fn parse(

@@ -9,6 +9,7 @@ mod fetch;
 mod fixtures;
 mod layouts;
 mod locate;
+mod numbers;
 mod parquet_input;
 #[cfg(feature = "fetch")]
 mod server;

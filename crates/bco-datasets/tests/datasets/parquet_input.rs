@@ -24,7 +24,7 @@ fn int96(seconds: i64) -> Int96 {
 }
 
 /// A file whose nullable columns are declared as in `int32 user`, with an empty field as null.
-fn parquet(columns: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<u8> {
+pub fn parquet(columns: &[impl AsRef<str>], rows: &[Vec<String>]) -> Vec<u8> {
     fn parsed<T: std::str::FromStr<Err: std::fmt::Debug>>(fields: &[&str]) -> Vec<T> {
         fields.iter().map(|field| field.parse().unwrap()).collect()
     }

@@ -7,13 +7,17 @@
 //! | policy, against sequences with s switches | [`BestSwitching`] |
 //! | internal and swap policy regret | [`BestSwap`] |
 //! | policy Φ-regret | [`BestTransformation`] |
+//! | in control, against linear feedback | [`BestLinearFeedback`] |
 //!
 //! A constructor plays no game, and refuses what the adversary does not support or what would pass
 //! [`WORK_LIMIT`], [`TABLE_LIMIT`] or [`COPY_LIMIT`].
 
+mod bfgs;
 mod constant;
 mod decisions;
+mod differences;
 mod limits;
+mod linear_feedback;
 mod polynomial;
 mod replay;
 mod solver;
@@ -32,6 +36,7 @@ use crate::{Checkpoints, Observer};
 pub use constant::BestConstant;
 pub use decisions::Decisions;
 pub use limits::{COPY_LIMIT, TABLE_LIMIT, WORK_LIMIT};
+pub use linear_feedback::BestLinearFeedback;
 pub use replay::replay_constant;
 use replay::replay_stretches;
 pub use substitute::BestSubstitute;

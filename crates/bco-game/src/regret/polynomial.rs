@@ -4,7 +4,7 @@ use bco_adversaries::Shape;
 use bco_core::{Result, vector};
 
 use super::limits::{check_table, check_work};
-use super::solver::{Region, Solution, Solver};
+use super::solver::{Evaluation, Objective, Region, Solution, Solver};
 
 /// Recovers an affine or quadratic function from its values at a few probes: a point of the set, one
 /// step from it along each axis, and for a quadratic a step along each pair of axes.
@@ -73,9 +73,47 @@ impl Polynomial {
 
     /// Minimises the function that has `values` at the probes, to within `target`.
     pub fn minimise(&self, values: &[f64], region: &dyn Region, target: f64) -> Result<Solution> {
-        let mut objective =
-            |point: &[f64], gradient: &mut [f64]| Ok(self.evaluate(values, point, gradient));
-        // An evaluation replays nothing, so many are affordable.
-        Solver { objective: &mut objective, convex: true, target, evaluations: 10_000 }.run(region)
+        let mut objective = |point: &[f64], gradient: &mut [f64]| {
+            Ok(Evaluation::exact(self.evaluate(values, point, gradient)))
+        };
+        minimise_recovered(&mut objective, region, target)
     }
+}
+
+/// Minimises a convex quadratic, which its gradients at one point and a step along each axis determine.
+pub(super) fn minimise_quadratic(
+    quadratic: &mut Objective<'_>,
+    region: &dyn Region,
+    target: f64,
+) -> Result<Solution> {
+    let origin = region.start();
+    let mut slopes = origin.clone();
+    let height = quadratic(&origin, &mut slopes)?.value;
+    let hessian_column = |axis| {
+        let (mut probe, mut column, step) = (origin.clone(), origin.clone(), region.extent(axis));
+        probe[axis] += step;
+        quadratic(&probe, &mut column)?;
+        vector::update(&mut column, &slopes, |there, here| (there - here) / step);
+        Ok(column)
+    };
+    let hessian = (0..origin.len()).map(hessian_column).collect::<Result<Vec<_>>>()?;
+    let mut objective = |point: &[f64], gradient: &mut [f64]| {
+        let offset: Vec<f64> = zip(point, &origin).map(|(at, from)| at - from).collect();
+        gradient.copy_from_slice(&slopes);
+        zip(&offset, &hessian)
+            .for_each(|(&along, column)| vector::add_scaled(gradient, along, column));
+        Ok(Evaluation::exact(
+            height + (vector::dot(&slopes, &offset) + vector::dot(gradient, &offset)) / 2.0,
+        ))
+    };
+    minimise_recovered(&mut objective, region, target)
+}
+
+/// An evaluation replays nothing, so many are affordable, and a far smaller gap.
+fn minimise_recovered(
+    objective: &mut Objective<'_>,
+    region: &dyn Region,
+    target: f64,
+) -> Result<Solution> {
+    Solver { objective, convex: true, target: 1e-4 * target, evaluations: 10_000 }.run(region)
 }

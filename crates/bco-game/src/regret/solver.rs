@@ -6,8 +6,21 @@ use bco_core::{ConvexSet, LinearOracle, Result, vector};
 /// The ellipsoid method takes about 30·d² evaluations, so it is of no use above this dimension.
 const ELLIPSOID_LIMIT: usize = 20;
 
-/// Gives the value at a point, and writes a subgradient.
-type Objective<'a> = dyn FnMut(&[f64], &mut [f64]) -> Result<f64> + 'a;
+/// Evaluates a point, and writes a subgradient.
+pub(super) type Objective<'a> = dyn FnMut(&[f64], &mut [f64]) -> Result<Evaluation> + 'a;
+
+#[derive(Clone, Copy)]
+pub(super) struct Evaluation {
+    pub value: f64,
+    /// A bound on the distance from the vector that was written to a true subgradient.
+    pub error: f64,
+}
+
+impl Evaluation {
+    pub fn exact(value: f64) -> Self {
+        Self { value, error: 0.0 }
+    }
+}
 
 pub(super) struct Solver<'a> {
     pub objective: &'a mut Objective<'a>,
@@ -17,6 +30,7 @@ pub(super) struct Solver<'a> {
     pub evaluations: u64,
 }
 
+#[derive(Clone)]
 pub(super) struct Solution {
     pub point: Vec<f64>,
     pub value: f64,
@@ -29,7 +43,8 @@ impl Solver<'_> {
         let point = region.start();
         let (gradient, vertex) = (point.clone(), point.clone());
         let best = Solution { point, value: f64::INFINITY, bound: f64::NEG_INFINITY };
-        let mut search = Search { solver: self, best, gradient, vertex };
+        let mut search =
+            Search { solver: self, best, gradient, vertex, diameter: region.diameter() };
         region.explore(&mut search)?;
         let bound = if search.solver.convex { search.best.bound } else { f64::NEG_INFINITY };
         Ok(Solution { bound, ..search.best })
@@ -44,7 +59,26 @@ pub(super) trait Region: Send + Sync {
     /// A positive length of the order of the set's width along `axis`.
     fn extent(&self, axis: usize) -> f64;
 
+    /// A bound on the distance between two of its points.
+    fn diameter(&self) -> f64;
+
+    /// A point of the set that lies furthest along `axis`, in the direction of `sign`.
+    fn extreme(&self, axis: usize, sign: f64) -> Vec<f64>;
+
+    /// If the set is convex: the longest multiple of the axis, within the affine hull, that the set holds on
+    /// both sides of the start. It comes with that multiple.
+    fn chord(&self, _axis: usize) -> Option<(Vec<f64>, f64)> {
+        None
+    }
+
     fn explore(&self, search: &mut Search<'_>) -> Result<()>;
+}
+
+fn extreme(set: &mut impl LinearOracle, axis: usize, sign: f64) -> Vec<f64> {
+    let (mut cost, mut end) = (vec![0.0; set.dimension()], vec![0.0; set.dimension()]);
+    cost[axis] = -sign;
+    set.minimise_linear(&cost, &mut end);
+    end
 }
 
 pub(super) struct Search<'a> {
@@ -54,6 +88,7 @@ pub(super) struct Search<'a> {
     /// The gradient at the last point visited.
     gradient: Vec<f64>,
     vertex: Vec<f64>,
+    diameter: f64,
 }
 
 impl Search<'_> {
@@ -62,9 +97,9 @@ impl Search<'_> {
     }
 
     /// Evaluates `point`, which lies in `set`.
-    fn visit(&mut self, set: &mut impl LinearOracle, point: &[f64]) -> Result<f64> {
+    fn visit(&mut self, set: &mut impl LinearOracle, point: &[f64]) -> Result<Evaluation> {
         self.solver.evaluations = self.solver.evaluations.saturating_sub(1);
-        let value = (self.solver.objective)(point, &mut self.gradient)?;
+        let Evaluation { value, error } = (self.solver.objective)(point, &mut self.gradient)?;
         let improves = value < self.best.value;
         if improves {
             self.best.value = value;
@@ -75,11 +110,11 @@ impl Search<'_> {
         let plane =
             value + vector::dot(&self.gradient, &self.vertex) - vector::dot(&self.gradient, point);
         if self.solver.convex {
-            self.raise_bound(plane);
+            self.raise_bound(if error > 0.0 { plane - error * self.diameter } else { plane });
         } else if improves {
             self.best.bound = plane;
         }
-        Ok(value)
+        Ok(Evaluation { value, error })
     }
 
     fn raise_bound(&mut self, bound: f64) {
@@ -98,6 +133,31 @@ impl<S: ConvexSet + Send + Sync> Region for Convex<S> {
         self.0.half_width(axis)
     }
 
+    fn diameter(&self) -> f64 {
+        self.0.diameter()
+    }
+
+    fn extreme(&self, axis: usize, sign: f64) -> Vec<f64> {
+        extreme(&mut self.0.clone(), axis, sign)
+    }
+
+    fn chord(&self, axis: usize) -> Option<(Vec<f64>, f64)> {
+        let (mut set, unit) = (self.0.clone(), self.0.inner_radius());
+        let mut chord = vec![0.0; set.dimension()];
+        chord[axis] = unit;
+        set.align(&mut chord);
+        let [below, above] = [-1.0, 1.0].map(|sign| {
+            let mut end = set.centre();
+            vector::add_scaled(&mut end, sign, &chord);
+            set.gauge(&end)
+        });
+        // The hull may hold this coordinate fixed, and leave only rounding error of the axis.
+        let stretch =
+            if vector::norm(&chord) > 1e-9 * unit { below.max(above).recip() } else { 1.0 };
+        vector::scale(&mut chord, stretch);
+        Some((chord, stretch * unit))
+    }
+
     fn explore(&self, search: &mut Search<'_>) -> Result<()> {
         let mut set = self.0.clone();
         let can_cut = search.solver.convex && set.dimension() <= ELLIPSOID_LIMIT;
@@ -111,7 +171,7 @@ impl<S: ConvexSet + Send + Sync> Region for Convex<S> {
 /// at a kink.
 fn descend(set: &mut impl ConvexSet, search: &mut Search<'_>, kept: u64) -> Result<()> {
     let mut point = set.centre();
-    let mut value = search.visit(set, &point)?;
+    let mut value = search.visit(set, &point)?.value;
     let (mut gradient, mut next) = (search.gradient.clone(), point.clone());
     let radius = set.outer_radius();
     let mut step = radius / vector::norm(&gradient);
@@ -123,7 +183,7 @@ fn descend(set: &mut impl ConvexSet, search: &mut Search<'_>, kept: u64) -> Resu
         if moved.sqrt() <= 1e-10 * radius {
             break;
         }
-        let next_value = search.visit(set, &next)?;
+        let next_value = search.visit(set, &next)?.value;
         if next_value >= value {
             step = (step / 4.0).min(moved.sqrt() / vector::norm(&gradient));
             continue;
@@ -139,7 +199,7 @@ fn descend(set: &mut impl ConvexSet, search: &mut Search<'_>, kept: u64) -> Resu
 }
 
 /// The ellipsoid method, which kinks do not slow. The ellipsoid is centre + axes·(the unit ball), lies
-/// in the set's affine hull, and always holds a minimiser.
+/// in the set's affine hull, and with exact gradients always holds a minimiser.
 fn cut_ellipsoids(set: &mut impl ConvexSet, search: &mut Search<'_>) -> Result<()> {
     let (dimension, radius) = (set.dimension(), set.outer_radius());
     let columns: Vec<Vec<f64>> = (0..dimension)
@@ -157,6 +217,8 @@ fn cut_ellipsoids(set: &mut impl ConvexSet, search: &mut Search<'_>) -> Result<(
     let squeeze = ((size - 1.0) / (size + 1.0)).sqrt() - 1.0;
     let mut centre = set.centre();
     let [mut nearest, mut cut, mut direction, mut shift] = std::array::from_fn(|_| centre.clone());
+    // A cut along an inexact gradient may remove a minimiser, but none that lies below this.
+    let mut least_removed = f64::INFINITY;
     // Cuts that restore feasibility evaluate nothing, so the budget alone would not end the loop.
     for _ in 0..200 * (dimension + 1).pow(2) {
         if search.is_done() {
@@ -165,16 +227,22 @@ fn cut_ellipsoids(set: &mut impl ConvexSet, search: &mut Search<'_>) -> Result<(
         nearest.copy_from_slice(&centre);
         set.project(&mut nearest);
         vector::combine(&mut cut, &centre, &nearest, |centre, nearest| centre - nearest);
-        let mut value = None;
+        let mut evaluation = None;
         if vector::norm(&cut) <= 1e-12 * radius {
-            value = Some(search.visit(set, &nearest)?);
+            evaluation = Some(search.visit(set, &nearest)?);
             cut.copy_from_slice(&search.gradient);
         }
         set.align(&mut cut);
         axes.apply_transposed(&cut, &mut direction);
         let reach = vector::norm(&direction);
-        if let Some(value) = value {
-            search.raise_bound(value - reach);
+        if let Some(Evaluation { value, error }) = evaluation {
+            let slack = error * axes.view().norm_l2().min(search.diameter);
+            search.raise_bound((value - reach - slack).min(least_removed));
+            least_removed = least_removed.min(value - slack);
+            // No later cut can raise the bound, and this one would be led by the gradient's error.
+            if slack > reach && least_removed <= search.best.bound {
+                break;
+            }
         }
         if !reach.is_normal() {
             break;
@@ -199,14 +267,16 @@ impl<S: LinearOracle + Clone + Send + Sync> Region for Oracle<S> {
     }
 
     fn extent(&self, axis: usize) -> f64 {
-        let [low, high] = [1.0, -1.0].map(|slope| {
-            let (mut cost, mut end) =
-                (vec![0.0; self.0.dimension()], vec![0.0; self.0.dimension()]);
-            cost[axis] = slope;
-            self.0.clone().minimise_linear(&cost, &mut end);
-            end[axis]
-        });
+        let [low, high] = [-1.0, 1.0].map(|sign| self.extreme(axis, sign)[axis]);
         if high > low { high - low } else { low.abs().max(1.0) }
+    }
+
+    fn diameter(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    fn extreme(&self, axis: usize, sign: f64) -> Vec<f64> {
+        extreme(&mut self.0.clone(), axis, sign)
     }
 
     /// Visits only what the oracle returns, since the set need not be convex: each time, the lowest
@@ -215,7 +285,8 @@ impl<S: LinearOracle + Clone + Send + Sync> Region for Oracle<S> {
         let (mut set, mut point) = (self.0.clone(), self.start());
         let (mut slopes, mut intercepts) = (vec![0.0; point.len()], 0.0);
         for planes in 1.. {
-            intercepts += search.visit(&mut set, &point)? - vector::dot(&search.gradient, &point);
+            intercepts +=
+                search.visit(&mut set, &point)?.value - vector::dot(&search.gradient, &point);
             vector::add_scaled(&mut slopes, 1.0, &search.gradient);
             set.minimise_linear(&slopes, &mut point);
             if search.solver.convex {

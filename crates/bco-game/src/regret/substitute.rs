@@ -72,7 +72,7 @@ impl<D: ?Sized + ToOwned> BestSubstitute<D> {
                 else {
                     return Err(Error::refused(
                         "standard regret over a set of vectors needs a loss that has no memory, or is \
-                         declared affine or quadratic in the newest decision; list the decisions to try",
+                         declared affine or quadratic in the newest decision; list the decisions to try, as `among` does",
                     ));
                 };
                 let as_owned = |probe: &Vec<f64>| (vectors.as_decision)(probe).to_owned();

@@ -36,7 +36,10 @@ fn unsupported_requests_are_refused_at_construction() -> Result<()> {
     let ball = Ball::new(2, 1.0)?;
     let vectors = Decisions::convex(ball.clone());
     let opaque = FromHistory::<[f64]>::unbounded(LossRange::UNIT, |_, _, _| 0.0);
-    refused(BestConstant::new(&opaque, &vectors, 10), "no gradient");
+    refused(
+        BestConstant::new(&opaque, &Decisions::convex(Ball::new(1_001, 1.0)?), 10),
+        "without a gradient",
+    );
     let kinked = Tracking::random(&ball, &Memory::window(2)?, 1)?;
     refused(BestSubstitute::new(&kinked, &vectors, 10), "affine or quadratic");
     refused(BestSwitching::new(&kinked, &vectors, 10, 1), "finitely many");

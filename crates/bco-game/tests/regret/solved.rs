@@ -1,5 +1,7 @@
 use bco_adversaries::cost::{Bowl, Cost, Linear};
-use bco_adversaries::{Control, Driven, Lingering, Plant, Shape};
+use bco_adversaries::{
+    Control, Disturbance, Driven, Lingering, Plant, Portfolio, Recording, Shape,
+};
 use bco_core::matrix::Matrix;
 use bco_core::set::{Ball, BoxSet, DagPaths, L1Ball, Polytope, Simplex};
 use bco_core::{ConvexSet, vector};
@@ -238,10 +240,8 @@ fn quadratic_closure() -> FromHistory<[f64]> {
 
 fn control(set: &BoxSet) -> Result<Control> {
     let scalar = |value| Matrix::scaled_identity(1, value);
-    let (transition, input, feedback) = (scalar(0.9)?, scalar(1.0)?, scalar(0.6)?);
-    let plant =
-        Plant { transition, input, feedback, effort: 0.2, disturbance: 1.0, persistence: 0.5 };
-    Control::new(set, &plant, 1)
+    let plant = Plant::new(scalar(0.9)?, scalar(1.0)?, &scalar(1.0)?, &scalar(0.2)?)?;
+    Control::new(set, plant, scalar(0.6)?, Disturbance::Uniform { size: 1.0, persistence: 0.5 }, 1)
 }
 
 fn matches_the_grid(adversary: &impl Adversary<Decision = [f64]>, mut set: BoxSet) -> Result<()> {
@@ -315,5 +315,104 @@ fn standard_regret_does_not_depend_on_where_the_set_lies_or_how_wide_it_is() -> 
     for (low, width) in [(0.0, 1.0), (1e4, 1.0), (0.0, 1e8), (-1e-6, 1e-6)] {
         assert!((benchmark(low, width)? - expected).abs() < 1e-3, "from {low}, {width} wide");
     }
+    Ok(())
+}
+
+/// The loss `value` of the mean of the last two decisions, with no gradient.
+fn by_values(
+    value: impl Fn(&[f64]) -> f64 + Send + Sync + 'static,
+    shape: Shape,
+) -> FromHistory<[f64]> {
+    let loss = move |_, past: &[Vec<f64>], now: &[f64]| {
+        let before = past.last().map_or(now, Vec::as_slice);
+        value(&Vec::from_iter(now.iter().zip(before).map(|(now, before)| (now + before) / 2.0)))
+    };
+    FromHistory::windowed(2, LossRange::new(-10.0, 300.0).unwrap(), loss).unwrap().with_shape(shape)
+}
+
+/// The benchmark is within `tolerance` of the total of `best`, and its gap is true and within `tolerance` too.
+#[track_caller]
+fn assert_finds(
+    adversary: &impl Adversary<Decision = [f64]>,
+    decisions: Decisions<[f64]>,
+    best: &[f64],
+    tolerance: f64,
+) {
+    let (found, least) = (solve(adversary, &decisions), constant_total(adversary, best));
+    let excess = last(&found.totals) - least;
+    assert!(
+        (-1e-9..=found.gap + 1e-9).contains(&excess) && found.gap <= tolerance,
+        "{excess}, with a gap of {}",
+        found.gap
+    );
+}
+
+#[test]
+fn a_convex_loss_needs_no_gradient() -> Result<()> {
+    let cube = || BoxSet::cube(4, -1.0, 1.0).map(Decisions::convex);
+    let exponential =
+        |x: &[f64]| x.iter().zip([0.5, 1.0, 2.0, 9.0]).map(|(x, slope)| x.exp() - slope * x).sum();
+    assert_finds(
+        &by_values(exponential, Shape::Convex),
+        cube()?,
+        &[0.5f64.ln(), 0.0, 2f64.ln(), 1.0],
+        0.01,
+    );
+
+    let creases = |x: &[f64]| Creases([0.7, 1.5, -0.31, 0.12]).value(x);
+    assert_finds(&by_values(creases, Shape::Convex), cube()?, &[0.7, 1.0, -0.31, 0.12], 0.1);
+
+    // It has no value outside the simplex, and its minimum is the softmax of the weights.
+    let entropy =
+        |x: &[f64]| x.iter().zip([1.0f64, 2.0, 5.0]).map(|(x, weight)| x * (x / weight).ln()).sum();
+    assert_finds(
+        &by_values(entropy, Shape::Convex),
+        Decisions::convex(Simplex::new(3)?),
+        &[0.125, 0.25, 0.625],
+        0.01,
+    );
+    Ok(())
+}
+
+#[test]
+fn a_loss_that_is_not_declared_convex_gets_no_certificate() -> Result<()> {
+    let two_wells = |x: &[f64]| ((x[0] - 0.1).powi(2) + 1.0).min(40.0 * (x[0] + 0.6).powi(2));
+    let found = solve(
+        &by_values(two_wells, Shape::Unknown),
+        &Decisions::convex(BoxSet::cube(1, -1.0, 1.0)?),
+    );
+    assert!(last(&found.totals) - found.gap <= 0.0);
+    Ok(())
+}
+
+#[test]
+fn the_best_constant_rebalancing_matches_a_grid() -> Result<()> {
+    let mut stream = Stream::new(8);
+    let swings = (0..HORIZON)
+        .flat_map(|day| [1.0, if day % 2 == 0 { 1.8 } else { 0.6 } + 0.1 * stream.uniform()]);
+    let relatives = std::sync::Arc::new(Recording::new(swings.collect(), 2)?);
+    for cost in [0.0, 0.05] {
+        let market = Portfolio::new(relatives.clone(), cost)?;
+        let totals = (0..=1_000)
+            .map(|step| f64::from(step) / 1e3)
+            .map(|cash| constant_total(&market, &[cash, 1.0 - cash]));
+        let (least, found) = (
+            totals.fold(f64::INFINITY, f64::min),
+            solve(&market, &Decisions::convex(Simplex::new(2)?)),
+        );
+        assert!(
+            (last(&found.totals) - least).abs() < 1e-4 && last(&found.totals) - found.gap <= least
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn the_best_linear_feedback_matches_a_grid() -> Result<()> {
+    let control = control(&BoxSet::cube(1, -1.0, 1.0)?)?;
+    let feedback = control.linear_feedback()?;
+    let totals = (0..2_000).map(|step| constant_total(&feedback, &[f64::from(step) / 1e3]));
+    let found = unwatched(&control, BestLinearFeedback::new(&control, HORIZON)?, HORIZON);
+    assert!((last(&found.totals) - totals.fold(f64::INFINITY, f64::min)).abs() < 1e-4);
     Ok(())
 }

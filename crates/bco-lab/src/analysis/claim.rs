@@ -1,9 +1,9 @@
+use bco_registry::unknown;
 use serde::{Deserialize, Serialize};
 
 use super::Sample;
 use super::summary::{DIVERGED_RUNS, metric_names};
 use crate::Results;
-use crate::error::unknown;
 use crate::outline::SeriesOutline;
 
 /// A statement that the report sets beside what was measured.
@@ -120,7 +120,9 @@ impl Side {
             after.trim().strip_prefix('+').ok_or(GRAMMAR)?
         };
 
-        let series = all.iter().find(|series| series.label == label);
+        let exact = all.iter().find(|series| series.label == label);
+        let series =
+            exact.or_else(|| all.iter().find(|series| is_same_label(&series.label, label)));
         let series = series.ok_or_else(|| {
             unknown("series", label, all.iter().map(|series| series.label.as_str()))
         })?;
@@ -130,7 +132,7 @@ impl Side {
         }
         Ok(Self {
             factor: number(factor)?,
-            measured: Some((label.to_owned(), metric)),
+            measured: Some((series.label.clone(), metric)),
             offset: number(offset)?,
         })
     }
@@ -150,4 +152,13 @@ impl Side {
         };
         Some(sample.affine(self.factor, self.offset))
     }
+}
+
+/// Whether two labels differ only in how their numbers are written, as `step=1e-4` and `step=0.0001` do.
+fn is_same_label(a: &str, b: &str) -> bool {
+    let words = |label| {
+        let words = str::split(label, [' ', '=', '[', ']', ',']).filter(|word| !word.is_empty());
+        words.map(|word| word.replace('_', "").parse::<f64>().map_err(|_| word))
+    };
+    words(a).eq(words(b))
 }

@@ -11,7 +11,7 @@ mod summary;
 
 pub(crate) use claim::{Claim, Test, Verdict};
 pub(crate) use comparison::comparisons;
-pub(crate) use curve::{Curve, curve};
+pub(crate) use curve::curve;
 pub use estimate::Estimate;
 pub(crate) use games::Games;
 pub(crate) use rate::bound_slope;

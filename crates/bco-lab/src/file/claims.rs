@@ -1,10 +1,10 @@
 //! The `[[claim]]` tables of a file.
 
-use super::table::{Table, items};
+use bco_registry::spec::{Mistake, Table, items};
+use bco_registry::{Component, Key};
+
 use crate::analysis::{Claim, Test};
-use crate::error::Mistake;
 use crate::outline::SeriesOutline;
-use crate::registry::{Component, Key};
 
 pub(crate) struct ClaimKeys {
     pub component: Component,
@@ -31,7 +31,7 @@ pub(crate) fn read(
 ) -> Result<(Vec<Claim>, Vec<toml::Table>), Mistake> {
     let keys = ClaimKeys::new();
     let read_one = |table: &Table<'_>| {
-        table.allow("a claim", &keys.component.names().chain(["tests"]).collect::<Vec<_>>())?;
+        table.allow("a claim", &keys.component.keys().chain(["tests"]).collect::<Vec<_>>())?;
         let arguments = table.arguments(&keys.component)?;
         let nodes = table.get("tests").map(items).filter(|nodes| !nodes.is_empty());
         let (mut tests, mut texts) = (Vec::new(), Vec::new());

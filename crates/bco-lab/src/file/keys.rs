@@ -1,6 +1,6 @@
 //! The keys of an experiment file that belong to no component.
 
-use crate::registry::{Component, Key};
+use bco_registry::{Component, Fallback, Key, Kind, Parameter};
 
 /// Keys at the top of the file that describe the experiment as a whole.
 pub(crate) struct ExperimentKeys {
@@ -19,11 +19,6 @@ impl ExperimentKeys {
     pub fn new() -> Self {
         let mut component = Component::new("experiment", "Keys at the top of the file.");
         let for_rates = "true for a list of horizons";
-        component.optional::<String>(
-            "version",
-            "none",
-            "the version of bco that wrote a resolved file, for the record",
-        );
         Self {
             name: component.optional("name", "the file's name", "what the outputs are called"),
             title: component.optional(
@@ -68,19 +63,22 @@ pub(crate) struct SeriesKeys {
     pub bound: Key<bool>,
     pub unconstrained: Key<bool>,
     pub tuning_seeds: Key<Option<u64>>,
-    pub chosen: Key<Option<String>>,
+    pub legend: Key<Option<String>>,
+    pub look: Key<Option<u64>>,
 }
 
 /// The key that is apart from the other [`SeriesKeys`], since a list of its values is one series.
-pub(crate) fn horizon() -> Component {
-    let mut component = Component::new("series", "");
-    component.optional::<u64>(
-        "horizon",
-        "every example of the data",
-        "the number of rounds; with a list, a rate is fitted",
-    );
-    component
+pub(crate) fn horizon() -> Parameter {
+    Parameter {
+        name: "horizon".to_owned(),
+        help: "the number of rounds; with a list, a rate is fitted".to_owned(),
+        kind: Kind::of::<u64>(),
+        fallback: Fallback::Derived("every row of the data".to_owned()),
+    }
 }
+
+/// The keys of a resolved file's `[[learner]]` that are there for the record.
+pub(crate) const RECORDED_KEYS: [&str; 3] = ["chosen", "swept", "derived"];
 
 /// The tables that a `[[learner]]` takes from the top of the file unless it has its own.
 pub(crate) const SHARED_TABLES: [&str; 5] = ["set", "memory", "data", "adversary", "regret"];
@@ -123,11 +121,8 @@ impl SeriesKeys {
                 "none",
                 "keep only the best of the learner's swept values, chosen on this many other draws",
             ),
-            chosen: component.optional(
-                "chosen",
-                "none",
-                "how the values in a resolved file were chosen, for the record",
-            ),
+            legend: component.optional("legend", "the label, less the panel's title", "the series' name in a figure"),
+            look: component.optional("look", "one that follows from that name", "the number, from 0 to 39, of its colour, marker and dash"),
             component,
         }
     }

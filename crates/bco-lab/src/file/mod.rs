@@ -1,27 +1,31 @@
 //! Reading and checking experiment files.
 
+mod benchmarks;
 mod case;
 mod claims;
+mod figure;
 mod keys;
 mod outside;
-mod part;
 mod plan;
 mod planner;
 mod relay;
 mod series;
 mod size;
-mod table;
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use toml::de::DeTable;
+use bco_registry::interrupt::catch;
+use bco_registry::spec::{Mistake, Span, Table};
+use bco_registry::{Component, Inputs, Program};
+use serde::{Deserialize, Serialize};
 
-use crate::error::{InFile, Mistake, Span};
+use crate::error::InFile;
 use crate::output::{Output, OutputFolder};
-use crate::registry::Component;
 use crate::{DataFolder, Error, Registry, Result, checksum};
+pub(crate) use figure::FigureSettings;
 use plan::Design;
 pub(crate) use plan::Plan;
 pub(crate) use relay::Listener;
@@ -37,8 +41,20 @@ pub struct Experiment {
     /// What it runs if nothing is tuned, or if each series' first candidate wins.
     plan: Plan,
     size: Size,
+    pub(crate) source: Source,
+    pub(crate) program: Program,
+}
+
+/// All that another machine needs to make the same experiment.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Source {
+    name: String,
     file: String,
     text: String,
+    /// Where the text's paths are taken from.
+    folder: PathBuf,
+    data: DataFolder,
+    inputs: Arc<Inputs>,
 }
 
 impl Experiment {
@@ -51,42 +67,48 @@ impl Experiment {
             .and_then(|file| file.take(FILE_LIMIT + 1).read_to_string(&mut text))
             .in_file(path)?;
         let absolute = std::path::absolute(path).in_file(path)?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::check(
-            &name,
-            path.display().to_string(),
+        let source = Source {
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            file: path.display().to_string(),
             text,
-            absolute.parent().unwrap_or(&absolute),
-            registry,
-            data,
-        )
+            folder: absolute.parent().unwrap_or(&absolute).to_owned(),
+            data: data.clone(),
+            inputs: Arc::default(),
+        };
+        Self::check(source, registry)
     }
 
     /// Checks the experiment `text`, which is called `name` unless it names itself.
     pub fn parse(name: &str, text: &str, registry: &Registry, data: &DataFolder) -> Result<Self> {
-        Self::check(name, name.to_owned(), text.to_owned(), Path::new(""), registry, data)
+        let [name, file, text] = [name, name, text].map(str::to_owned);
+        let source = Source {
+            name,
+            file,
+            text,
+            folder: PathBuf::new(),
+            data: data.clone(),
+            inputs: Arc::default(),
+        };
+        Self::check(source, registry)
     }
 
-    fn check(
-        name: &str,
-        file: String,
-        text: String,
-        folder: &Path,
-        registry: &Registry,
-        data: &DataFolder,
-    ) -> Result<Self> {
+    pub(crate) fn check(source: Source, registry: &Registry) -> Result<Self> {
+        let Source { file, text, folder, .. } = &source;
         if text.len() as u64 > FILE_LIMIT {
             return Err(Error::Refused(format!(
                 "{file}: an experiment file may have at most {FILE_LIMIT} bytes"
             )));
         }
-        let (design, size) = DeTable::parse(&text)
-            .map_err(|error| Mistake::new(&error.span().unwrap_or(0..0), error.message()))
-            .and_then(|root| {
-                planner::plan(name, &table::Table::root(root.get_ref(), folder), registry, data)
-            })
-            .map_err(|mistake| mistake.in_text(&file, &text))?;
-        Ok(Self { plan: design.settle::<f64>([]), design, size, file, text })
+        let planned =
+            catch(|| Table::parse(text, folder, |root| planner::plan(root, &source, registry)))?;
+        let (design, size) = planned.map_err(|mistake| Error::in_text(mistake, file, text))?;
+        Ok(Self {
+            plan: design.settle(&[]),
+            design,
+            size,
+            source,
+            program: registry.program.clone(),
+        })
     }
 
     /// Its name in the outputs, which ends in `-synthetic` if a stand-in replaces a data set.
@@ -111,9 +133,9 @@ impl Experiment {
         let resolved = folder.path(&Output::Resolved(self.name()));
         let is_current = resolved.is_file()
             && checksum::of_file(&resolved)? == crc32fast::hash(outline.resolved.as_bytes());
-        let is_input = resolved
-            .canonicalize()
-            .is_ok_and(|path| Path::new(&self.file).canonicalize().is_ok_and(|own| own == path));
+        let is_input = resolved.canonicalize().is_ok_and(|path| {
+            Path::new(&self.source.file).canonicalize().is_ok_and(|own| own == path)
+        });
         if is_input && !is_current {
             return Err("the outputs would replace this edited file; move it, or choose another output folder").in_file(&resolved);
         }
@@ -127,15 +149,20 @@ impl Experiment {
     }
 
     pub(crate) fn locate(&self, mistake: Mistake) -> Error {
-        mistake.in_text(&self.file, &self.text)
+        Error::in_text(mistake, &self.source.file, &self.source.text)
     }
 }
 
 /// The groups of keys that belong to no component.
-pub(crate) fn own_keys() -> [Component; 3] {
+pub(crate) fn own_keys() -> [Component; 4] {
     let mut series = keys::SeriesKeys::new().component;
-    series.parameters.splice(0..0, keys::horizon().parameters);
-    [keys::ExperimentKeys::new().component, series, claims::ClaimKeys::new().component]
+    series.add_parameter(keys::horizon());
+    [
+        keys::ExperimentKeys::new().component,
+        series,
+        FigureSettings::component(),
+        claims::ClaimKeys::new().component,
+    ]
 }
 
 /// Refuses a name that could not stand on one line of a plot or table.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use bco_core::child_seed;
 
 use super::case::Case;
+use super::keys::RECORDED_KEYS;
 use super::size::Footprint;
 use crate::outline::{Outline, SeriesOutline};
 
 /// The keys of a series that only change how it is shown.
-const SHOWN_KEYS: [&str; 4] = ["label", "panel", "bound", "chosen"];
+const SHOWN_KEYS: [&str; 5] = ["label", "panel", "legend", "look", "bound"];
 
 /// Runs that are ready to play.
 pub(crate) struct Plan {
@@ -17,6 +18,8 @@ pub(crate) struct Plan {
     pub cases: Vec<Arc<dyn Case>>,
     /// For each series, the memory of its largest run.
     pub footprints: Vec<Footprint>,
+    /// The place of each series among its candidates, unless these are the runs that choose.
+    pub choices: Option<Vec<usize>>,
 }
 
 /// A series with one value for each parameter.
@@ -65,16 +68,32 @@ impl Design {
         (!candidates.is_empty()).then(|| self.assemble(frame, candidates))
     }
 
-    /// The runs that are scored, given the `scores` of the [tuning](Self::tuning)'s series. The least wins.
-    pub fn settle<S: PartialOrd>(&self, scores: impl IntoIterator<Item = S>) -> Plan {
+    /// The best candidate for each series, given the `scores` of the [tuning](Self::tuning)'s series. The least wins.
+    pub fn choose<S: PartialOrd>(&self, scores: impl IntoIterator<Item = S>) -> Vec<usize> {
         let mut scores = scores.into_iter();
-        let winners = self.grids.iter().map(|Grid { candidates, .. }| {
+        let best = |Grid { candidates, .. }: &Grid| {
             let tried = if candidates.len() > 1 { candidates.len() } else { 0 };
             let scored = scores.by_ref().take(tried).enumerate();
-            let best = scored.reduce(|best, next| if next.1 < best.1 { next } else { best });
-            candidates[best.map_or(0, |(index, _)| index)].clone()
+            scored
+                .reduce(|best, next| if next.1 < best.1 { next } else { best })
+                .map_or(0, |(index, _)| index)
+        };
+        self.grids.iter().map(best).collect()
+    }
+
+    /// The runs that are scored. A series without a choice takes its first candidate.
+    pub fn settle(&self, choices: &[usize]) -> Plan {
+        let chosen = self.grids.iter().enumerate().map(|(series, Grid { candidates, .. })| {
+            choices
+                .get(series)
+                .and_then(|&choice| candidates.get(choice))
+                .unwrap_or(&candidates[0])
+                .clone()
         });
-        self.assemble(self.frame.clone(), winners.collect())
+        Plan {
+            choices: Some(choices.to_vec()),
+            ..self.assemble(self.frame.clone(), chosen.collect())
+        }
     }
 
     fn assemble(&self, mut outline: Outline, series: Vec<Candidate>) -> Plan {
@@ -83,7 +102,7 @@ impl Design {
         let (mut cases, mut footprints, mut tables) = (Vec::new(), Vec::new(), Vec::new());
         for Candidate { outline: own, case, footprint, mut resolved } in series {
             tables.push(resolved.clone());
-            resolved.retain(|key, _| !SHOWN_KEYS.contains(&key));
+            resolved.retain(|key, _| !SHOWN_KEYS.contains(&key) && !RECORDED_KEYS.contains(&key));
             outline.identity += &resolved.to_string();
             outline.series.push(own);
             cases.push(case);
@@ -92,7 +111,7 @@ impl Design {
         let mut resolved = self.resolved.clone();
         resolved.insert("learner".to_owned(), tables.into());
         outline.resolved += &resolved.to_string();
-        Plan { outline, cases, footprints }
+        Plan { outline, cases, footprints, choices: None }
     }
 }
 

@@ -1,53 +1,48 @@
 //! From the tables of a file to checked series.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use bco_core::{Arms, Subsets, check};
+use bco_core::{Arms, Derived, Subsets, check};
 use bco_game::Seeds;
+use bco_registry::spec::{Mistake, Part, Span, Table};
+use bco_registry::{Arguments, BuildData, Data, Registry, Space, SpaceKind, Vectors};
 use toml::Value;
 
+use super::benchmarks::Benchmarks;
 use super::case::{Built, Case};
 use super::keys::{ExperimentKeys, SHARED_TABLES, SeriesKeys};
-use super::part::{Part, not_found};
 use super::plan::{Candidate, Design, Grid};
 use super::series::{Point, Scope, Series};
 use super::size::{Footprint, Size};
-use super::table::Table;
-use super::{claims, file_name, plain_text};
-use crate::error::{Mistake, Span};
+use super::{FigureSettings, Source, claims, file_name, plain_text};
 use crate::outline::{MEAN_LOSS, Outline, SHARE_OUTSIDE, SeriesOutline};
-use crate::registry::{Arguments, BuildData, Data, DataFolder, Registry, Role, Space, Vectors};
 
 struct Planner<'a> {
     registry: &'a Registry,
-    folder: &'a DataFolder,
+    source: &'a Source,
     keys: ExperimentKeys,
     arguments: Arguments,
     has_one_learner: bool,
-    loaded: Vec<(toml::Table, Arc<Data>)>,
     labels: HashSet<String>,
+    /// By the tables of a game and of a kind of regret.
+    benchmarks: HashMap<String, Arc<Benchmarks>>,
+    /// The memory of the inputs that `size` has counted.
+    input_bytes: usize,
     grids: Vec<Grid>,
     size: Size,
 }
 
-pub(crate) fn plan(
-    name: &str,
+pub(super) fn plan(
     root: &Table<'_>,
+    source: &Source,
     registry: &Registry,
-    folder: &DataFolder,
 ) -> Result<(Design, Size), Mistake> {
-    let keys = ExperimentKeys::new();
-    let others = SHARED_TABLES.into_iter().chain(["horizon", "learner", "claim"]);
-    root.allow(
-        "the experiment",
-        &keys
-            .component
-            .names()
-            .chain(SeriesKeys::new().component.names())
-            .chain(others)
-            .collect::<Vec<_>>(),
-    )?;
+    let (keys, own_keys) =
+        (ExperimentKeys::new(), [SeriesKeys::new().component, FigureSettings::component()]);
+    let known = keys.component.keys().chain(own_keys.iter().flat_map(|keys| keys.keys()));
+    let others = SHARED_TABLES.into_iter().chain(["horizon", "learner", "claim", "version"]);
+    root.allow("the experiment", &Vec::from_iter(known.chain(others)))?;
     let arguments = root.arguments(&keys.component)?;
     check::count("checkpoints", arguments.get(&keys.checkpoints), 1, 100_000)
         .map_err(|error| Mistake::new(&root.span_of("checkpoints"), error))?;
@@ -56,28 +51,32 @@ pub(crate) fn plan(
         Mistake::new(&root.span, "the experiment has no [[learner]]; `bco new` writes a starter")
     })?;
 
-    let (loaded, labels, grids, size) = Default::default();
+    let (labels, benchmarks, input_bytes, grids, size) = Default::default();
     let has_one_learner = learners.len() == 1;
-    let mut planner =
-        Planner { registry, folder, keys, arguments, has_one_learner, loaded, labels, grids, size };
+    let mut planner = Planner {
+        registry,
+        source,
+        keys,
+        arguments,
+        has_one_learner,
+        labels,
+        benchmarks,
+        input_bytes,
+        grids,
+        size,
+    };
     for learner in &learners {
-        planner.add(&Scope { root, learner })?;
+        let scope = &Scope { root, learner };
+        match registry.space_of(&scope.required("set")?)? {
+            SpaceKind::Vectors => planner.add_sweep::<Vectors>(scope),
+            SpaceKind::Arms => planner.add_sweep::<Arms>(scope),
+            SpaceKind::Subsets => planner.add_sweep::<Subsets>(scope),
+        }?;
     }
-    planner.finish(name, root)
+    planner.finish(root)
 }
 
 impl Planner<'_> {
-    /// The set decides the type of the decisions, and with it where the other names are looked up.
-    fn add(&mut self, scope: &Scope<'_>) -> Result<(), Mistake> {
-        let (name, span) = scope.required("set")?.name()?;
-        match self.registry.components(Role::Set).into_iter().find(|(_, set)| set.name == name) {
-            Some((Vectors::WORDS, _)) => self.add_sweep::<Vectors>(scope),
-            Some((Arms::WORDS, _)) => self.add_sweep::<Arms>(scope),
-            Some(_) => self.add_sweep::<Subsets>(scope),
-            None => Err(Mistake::new(&span, not_found(self.registry, Role::Set, "", name))),
-        }
-    }
-
     fn add_sweep<S: Space>(&mut self, scope: &Scope<'_>) -> Result<(), Mistake> {
         let mut sweep = Series::<S>::read(scope, self.registry)?;
         let ((series, count), span) = (sweep.sweep_size(), &scope.learner.span);
@@ -126,15 +125,30 @@ impl Planner<'_> {
             series.chosen = Some(chosen);
         }
         let data = series.data.as_ref().map(|part| self.load(part)).transpose()?;
+        let inputs = &self.source.inputs;
+        let implied = series
+            .adversary
+            .make(|_, arguments| series.adversary.setup.component.implied(inputs, arguments))?;
+        self.size.kept_bytes +=
+            (inputs.bytes() - std::mem::replace(&mut self.input_bytes, inputs.bytes())) as f64;
+        if let Some(size) = implied.size {
+            series.set.setup.imply_size(size);
+        }
         if series.horizons.is_empty() {
-            let data = data.as_ref().ok_or_else(|| {
+            let rounds =
+                implied.rounds.or(data.as_ref().map(|data| data.examples.labels().len() as u64));
+            series.horizons.push(rounds.ok_or_else(|| {
                 Mistake::new(span, "the experiment has no `horizon`: the number of rounds")
-            })?;
-            series.horizons.push(data.examples.labels().len() as u64);
+            })?);
         }
         let mut outline = Self::outline(&series, span)?;
-        let (resolved, shows_bound) = (series.resolved(), series.shows_bound);
-        let mut case = Built::new(series, data)?;
+        let (mut resolved, shows_bound, game) =
+            (series.resolved(), series.shows_bound, series.game());
+        let benchmarks =
+            series.regrets.iter().map(|regret| format!("{game}{}", regret.setup.resolved()));
+        let benchmarks =
+            benchmarks.map(|key| self.benchmarks.entry(key).or_default().clone()).collect();
+        let mut case = Built::new(series, implied, data, inputs.clone(), benchmarks)?;
 
         let too_large = |message| Mistake::new(span, message);
         if let Some(seeds) = tuning_seeds {
@@ -155,11 +169,18 @@ impl Planner<'_> {
                 .map_err(too_large)?;
         }
         let seed = self.arguments.get(&self.keys.seed);
-        let mut footprint = Footprint::default();
+        let (mut footprint, mut derived) = (Footprint::default(), Vec::new());
         for &horizon in &outline.horizons {
             footprint = footprint.max(case.check(horizon, Seeds::new(seed, 0))?);
             outline.bounds.extend(shows_bound.then(|| case.bound(horizon, seed)).transpose()?);
+            let first = case.derived(horizon, Seeds::new(seed, 0))?;
+            if !first.is_empty() {
+                let varies =
+                    outline.seeds > 1 && case.derived(horizon, Seeds::new(seed, 1))? != first;
+                derived.push(derived_table(horizon, first, varies));
+            }
         }
+        resolved.extend((!derived.is_empty()).then(|| ("derived".to_owned(), derived.into())));
         if case.count_plays_outside(outline.horizons[0], Seeds::new(seed, 0))? {
             outline.metrics.push(SHARE_OUTSIDE.to_owned());
         }
@@ -177,7 +198,7 @@ impl Planner<'_> {
         let label = plain_text("label", series.label.clone(), span)?;
         let mut metrics = Vec::new();
         for regret in &series.regrets {
-            let metric = format!("{}_regret", regret.setup.component.name.replace('-', "_"));
+            let metric = format!("{}_regret", regret.setup.component.name().replace('-', "_"));
             if metrics.contains(&metric) {
                 return Err(Mistake::new(
                     &regret.setup.span,
@@ -200,19 +221,13 @@ impl Planner<'_> {
         })
     }
 
-    fn load(&mut self, part: &Part<BuildData>) -> Result<Arc<Data>, Mistake> {
-        let key = part.setup.resolved();
-        if let Some((_, data)) = self.loaded.iter().find(|(loaded, _)| *loaded == key) {
-            return Ok(data.clone());
-        }
-        let data = Arc::new(part.make(|build, arguments| build(self.folder, arguments))?);
-        self.size.kept_bytes += data.examples.bytes() as f64;
-        self.loaded.push((key, data.clone()));
-        Ok(data)
+    fn load(&self, part: &Part<BuildData>) -> Result<Arc<Data>, Mistake> {
+        let read = || part.make(|build, arguments| build(&self.source.data, arguments));
+        self.source.inputs.examples(part.setup.resolved().to_string(), read)
     }
 
-    fn finish(self, name: &str, root: &Table<'_>) -> Result<(Design, Size), Mistake> {
-        let Self { keys, arguments, grids, loaded, .. } = &self;
+    fn finish(self, root: &Table<'_>) -> Result<(Design, Size), Mistake> {
+        let Self { keys, arguments, grids, source: Source { name, inputs, .. }, .. } = &self;
         let series: Vec<_> = grids.iter().map(|grid| grid.candidates[0].outline.clone()).collect();
         let name = &file_name(
             arguments.get(&keys.name).unwrap_or(name.to_owned()),
@@ -223,33 +238,31 @@ impl Planner<'_> {
             arguments.get(&keys.title).unwrap_or(name.to_owned()),
             &root.span_of("title"),
         )?;
-        let is_synthetic = loaded.iter().any(|(_, data)| data.synthetic);
+        let is_synthetic = inputs.has_stand_in();
         let has_rates = series.iter().any(SeriesOutline::has_rate);
-        let mut origins: Vec<String> = loaded.iter().map(|(_, data)| data.origin.clone()).collect();
-        origins.sort_unstable();
-        origins.dedup();
+        let swept =
+            grids.iter().filter_map(|grid| grid.candidates[0].resolved.get("swept")?.as_table());
+        let swept = BTreeSet::from_iter(swept.flat_map(|swept| swept.keys().map(String::as_str)));
         let (claims, claim_tables) = claims::read(root, &series)?;
 
         let stated = [("version", env!("CARGO_PKG_VERSION")), ("name", name), ("title", &title)];
         let mut resolved =
             toml::Table::from_iter(stated.map(|(key, text)| (key.to_owned(), text.into())));
-        resolved.extend(
-            keys.component.written(arguments).into_iter().filter(|(key, _)| key != "version"),
-        );
+        resolved.extend(keys.component.written(arguments));
+        resolved.extend(FigureSettings::read(root, &Vec::from_iter(swept))?);
         resolved.insert("learner".to_owned(), Value::Array(Vec::new()));
         resolved.extend(
             (!claim_tables.is_empty()).then(|| ("claim".to_owned(), Value::from(claim_tables))),
         );
-        let checksums: String = loaded
-            .iter()
-            .map(|(_, data)| format!("# The examples have the checksum {:08x}.\n", checksum(data)))
+        let checksums: String = (inputs.checksums().iter())
+            .map(|checksum| format!("# The examples have the checksum {checksum:08x}.\n"))
             .collect();
 
         let frame = Outline {
             name: if is_synthetic { format!("{name}-synthetic") } else { name.to_owned() },
             title: if is_synthetic { format!("{title} (synthetic stand-in)") } else { title },
             description: arguments.get(&keys.description).unwrap_or_default(),
-            origins,
+            origins: inputs.origins(),
             seed: arguments.get(&keys.seed),
             checkpoints: arguments.get(&keys.checkpoints),
             log_x: arguments.get(&keys.log_x).unwrap_or(has_rates),
@@ -264,17 +277,19 @@ impl Planner<'_> {
     }
 }
 
-fn checksum(data: &Data) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    let mut bytes = Vec::new();
-    for (index, label) in data.examples.labels().iter().enumerate() {
-        bytes.clear();
-        bytes.extend(label.to_le_bytes());
-        for (coordinate, value) in data.examples.features(index) {
-            bytes.extend(coordinate.to_le_bytes());
-            bytes.extend(value.to_le_bytes());
-        }
-        hasher.update(&bytes);
+/// The values of the first draw. A name that a stack has twice is numbered from the inside out.
+fn derived_table(horizon: u64, values: Derived, varies_by_draw: bool) -> toml::Table {
+    let mut table = toml::Table::from_iter([("horizon".to_owned(), Value::from(horizon as i64))]);
+    for (name, value) in values {
+        let mut names =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}_{number}")));
+        let value = if value.fract() == 0.0 && value.abs() < 1e15 {
+            Value::from(value as i64)
+        } else {
+            value.into()
+        };
+        table.insert(names.find(|name| !table.contains_key(name)).unwrap_or_default(), value);
     }
-    hasher.finalize()
+    table.extend(varies_by_draw.then(|| ("varies_by_draw".to_owned(), true.into())));
+    table
 }

@@ -3,7 +3,7 @@
 use bco_game::Observer;
 
 use super::outside::OutsideCount;
-use crate::registry::{AnyAdversary, Space};
+use crate::{AnyAdversary, Space};
 
 /// Hears what happens in a trial, whatever the type of its decisions.
 pub(crate) trait Listener {

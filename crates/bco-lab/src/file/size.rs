@@ -173,7 +173,8 @@ mod tests {
             .unwrap()
             .plan;
         let checkpoints = plan.outline.checkpoints(6).unwrap();
-        let run = || drop(plan.cases[0].run(&checkpoints, Seeds::new(0, 0), &mut Deaf).unwrap());
+        let run =
+            || drop(plan.cases[0].run(&checkpoints, Seeds::new(0, 0), &mut Deaf, None).unwrap());
         // faer makes its buffer for this thread in the first.
         run();
         let (peak, footprint) =

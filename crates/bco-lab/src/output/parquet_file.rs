@@ -5,6 +5,8 @@ use parquet::basic::Compression;
 use parquet::errors::Result;
 use parquet::file::properties::WriterProperties;
 
+use super::Table;
+
 /// A Snappy Parquet file that takes its schema from its first batch.
 pub(crate) struct ParquetFile(ArrowWriter<Draft>);
 
@@ -13,10 +15,18 @@ impl ParquetFile {
         draft: Draft,
         columns: impl IntoIterator<Item = (&'a str, ArrayRef)>,
     ) -> Result<Self> {
-        let batch = batch(columns)?;
+        Self::starting_with(draft, &batch(columns)?)
+    }
+
+    /// Writes the whole of `table`.
+    pub fn whole(draft: Draft, table: Table<'_>) -> Result<Draft> {
+        Self::starting_with(draft, &table.into_arrow()?)?.finish()
+    }
+
+    fn starting_with(draft: Draft, batch: &RecordBatch) -> Result<Self> {
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         let mut file = Self(ArrowWriter::try_new(draft, batch.schema(), Some(properties))?);
-        file.write_group(&batch).map(|()| file)
+        file.write_group(batch).map(|()| file)
     }
 
     pub fn write<'a>(

@@ -1,8 +1,8 @@
 use std::collections::{HashMap, HashSet};
 
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 
-use super::panel::Panels;
+use super::figure::Panels;
 use crate::Results;
 use crate::analysis::{self, Claim, EXPONENT, RAW_EXPONENT, THEORY_EXPONENT, Verdict};
 
@@ -30,13 +30,13 @@ pub(super) fn page(title: &str, experiments: &[Results], sections: &[Markup]) ->
     bco_report::page(title, &body)
 }
 
-pub(super) fn section(results: &Results, panels: &Panels, number: usize) -> Markup {
+pub(super) fn section(results: &Results, panels: &Panels) -> Markup {
     let outline = &results.outline;
     html! {
         @for paragraph in outline.description.split("\n\n").filter(|text| !text.trim().is_empty()) { p { (paragraph) } }
         @for origin in &outline.origins { p.aside { (origin) } }
         @for warning in results.warnings() { p.warning { strong { "Warning: " } (warning) } }
-        (bco_report::grid(&format!("panel-{number}"), &panels.shown))
+        figure role="img" aria-label=(outline.title) { (PreEscaped(panels.figure("").svg())) }
         @if panels.omitted > 0 { p.aside { (panels.omitted) " more panels are not drawn; their curves are in the Parquet file." } }
         @if !outline.claims.is_empty() {
             h3 { "Claims" }

@@ -43,6 +43,7 @@ pub(super) fn is_output(folder: &Path, output: &Output<'_>) -> bool {
             };
             sizes.is_some_and(is_double) && also(Output::Resolved(name))
         }
+        Output::Pdf(_) | Output::Latex(_) => false,
         // A run that was killed left a beginning with no footer.
         Output::Rounds(_) => {
             has_columns(&path, &ROUND_COLUMNS).unwrap_or_else(|| head(&path, 4) == b"PAR1")

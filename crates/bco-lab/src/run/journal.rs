@@ -9,6 +9,7 @@ use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use bco_registry::Program;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -50,21 +51,31 @@ impl Journal {
     /// Opens the journal of these runs under `out`, and returns the runs that it already holds.
     ///
     /// Its name covers the experiment, the instruction set and the program itself, so a changed file or
-    /// a rebuilt learner starts a new journal and leaves the old one alone.
+    /// a rebuilt learner starts a new journal and leaves the old one alone. A program that cannot be
+    /// told from another has none.
     pub fn open(
         out: &Path,
         outline: &Outline,
         shard: Shard,
         stage: Stage,
-    ) -> Result<(Self, Finished)> {
+        program: &Program,
+    ) -> Result<Option<(Self, Finished)>> {
+        let program = match program {
+            Program::Running => &std::env::current_exe().in_file(Path::new("this program"))?,
+            Program::Library(path) => path,
+            Program::Unknown => return Ok(None),
+        };
         let folder = match stage {
             // Out of the way of a merge, which takes the journals that were written last.
             Stage::Tuning => out.join(FOLDER).join("tuning"),
             Stage::Scoring => out.join(FOLDER),
         };
         fs::create_dir_all(&folder).in_file(&folder)?;
-        let machine =
-            format!("build {:08x} on {}", program_checksum()?, bco_core::vector::instruction_set());
+        let machine = format!(
+            "build {:08x} on {}",
+            checksum::of_file(program)?,
+            bco_core::vector::instruction_set()
+        );
         let name = format!(
             "{}-{:08x}-{}-of-{}.{EXTENSION}",
             outline.fingerprint(),
@@ -101,7 +112,7 @@ impl Journal {
                 &Header { outline: outline.clone(), shard, machine },
             )?;
         }
-        Ok((journal, finished))
+        Ok(Some((journal, finished)))
     }
 
     pub fn append(&self, job: usize, record: &Record) -> Result<()> {
@@ -119,10 +130,6 @@ impl Journal {
             .write_all(&frame)
             .in_file(&self.path)
     }
-}
-
-fn program_checksum() -> Result<u32> {
-    checksum::of_file(&std::env::current_exe().in_file(Path::new("this program"))?)
 }
 
 pub(super) struct Reader<R> {

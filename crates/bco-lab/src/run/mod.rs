@@ -5,12 +5,15 @@ mod journal;
 mod merge;
 mod rounds;
 mod shard;
+mod workers;
 
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use bco_game::Seeds;
+use bco_registry::interrupt::{Cancellation, catch};
 use rayon::prelude::*;
 
 use crate::file::{Footprint, Listener, Plan};
@@ -23,6 +26,7 @@ use journal::{Journal, Stage};
 pub use merge::merge;
 use rounds::RoundLog;
 pub use shard::Shard;
+pub use workers::{Workers, play_shard};
 
 const THREAD_LIMIT: usize = 4096;
 
@@ -46,11 +50,15 @@ pub struct RunOptions<'a> {
     pub out: Option<&'a Path>,
     /// Hears of progress, from any thread.
     pub progress: &'a (dyn Fn(Progress) + Sync),
+    /// Stops the run within a round, with [`Error::Interrupted`]. The runs that have finished stay in `out`.
+    pub cancellation: Option<&'a Cancellation>,
+    /// Other machines or processes to play the runs on.
+    pub workers: Option<&'a dyn Workers>,
 }
 
 impl Default for RunOptions<'_> {
     fn default() -> Self {
-        Self { threads: None, out: None, progress: &|_| () }
+        Self { threads: None, out: None, progress: &|_| (), cancellation: None, workers: None }
     }
 }
 
@@ -58,13 +66,13 @@ impl Experiment {
     /// Tunes the series that ask for it, then plays every run that the journal does not hold yet.
     pub fn run(&self, options: RunOptions<'_>) -> Result<Results> {
         let plan = self.tune(Shard::WHOLE, options)?;
-        self.play(&plan, Shard::WHOLE, Stage::Scoring, options).map(|records| plan.results(records))
+        self.play(plan, Shard::WHOLE, options)
     }
 
     /// Plays one shard of the runs into `options.out`, from where [`merge`] takes them. Every shard does all
     /// the tuning.
     pub fn run_shard(&self, shard: Shard, options: RunOptions<'_>) -> Result<()> {
-        self.play(&self.tune(shard, options)?, shard, Stage::Scoring, options).map(drop)
+        self.play(self.tune(shard, options)?, shard, options).map(drop)
     }
 
     /// Tunes the series that ask for it, and returns the resolved file without playing any run that is scored.
@@ -80,64 +88,83 @@ impl Experiment {
                     .to_owned(),
             ));
         }
+        if options.workers.is_some() && self.saves_rounds() {
+            return Err(Error::refused(
+                "an experiment that saves its rounds cannot be played by workers",
+            ));
+        }
         options.out.map_or(Ok(()), |out| self.check_out(out))?;
-        let tried = self.design.tuning().map(|plan| {
-            self.play(&plan, shard, Stage::Tuning, options).map(|records| plan.results(records))
-        });
+        let tried = self.design.tuning().map(|plan| self.play(plan, shard, options));
         let tried = tried.transpose()?;
-        Ok(self.design.settle(tried.iter().flat_map(Results::series).map(SeriesResults::score)))
+        Ok(self.design.settle(
+            &self.design.choose(tried.iter().flat_map(Results::series).map(SeriesResults::score)),
+        ))
     }
 
-    fn play(
-        &self,
-        plan: &Plan,
-        shard: Shard,
-        stage: Stage,
-        options: RunOptions<'_>,
-    ) -> Result<Vec<Option<Record>>> {
-        let outline = &plan.outline;
-        let pool = thread_pool(options.threads)?;
-        let (journal, finished) =
-            options.out.map(|out| Journal::open(out, outline, shard, stage)).transpose()?.unzip();
+    /// The results lack the runs of other shards.
+    fn play(&self, plan: Plan, shard: Shard, options: RunOptions<'_>) -> Result<Results> {
+        let (outline, stage) =
+            (&plan.outline, if plan.choices.is_some() { Stage::Scoring } else { Stage::Tuning });
+        let journal =
+            options.out.map(|out| Journal::open(out, outline, shard, stage, &self.program));
+        let (journal, finished) = journal.transpose()?.flatten().unzip();
         let shard = if stage == Stage::Tuning { Shard::WHOLE } else { shard };
-        let mut records: Vec<Option<Record>> = outline.jobs().map(|_| None).collect();
-        for (job, record) in finished.into_iter().flatten() {
-            records.get_mut(job).map(|slot| slot.insert(record));
+        let mut records: Vec<OnceLock<Record>> = outline.jobs().map(|_| OnceLock::new()).collect();
+        for (index, record) in finished.into_iter().flatten() {
+            records.get_mut(index).map(|slot| slot.set(record));
         }
+        let is_pending =
+            |&(index, _): &(usize, Job)| records[index].get().is_none() && shard.holds(index);
+        let pending: Vec<_> = outline.jobs().enumerate().filter(is_pending).collect();
+        let finish = |index: usize, record: Record| {
+            let record = records[index].get_or_init(|| record);
+            journal.as_ref().map_or(Ok(()), |journal| journal.append(index, record))
+        };
+        let (total, done) =
+            (pending.iter().map(|&(_, job)| outline.rounds(job)).sum(), AtomicU64::new(0));
+        let progress = options.progress;
+        let advance = |rounds| {
+            progress(Progress { done: done.fetch_add(rounds, Ordering::Relaxed) + rounds, total })
+        };
+        advance(0);
+        let batch = Batch { plan: &plan, jobs: pending, advance: &advance, finish: &finish };
+        let unlike_machines = match options.workers {
+            Some(workers) => self.play_on(workers, batch)?,
+            None => self.play_here(batch, options).map(|()| Vec::new())?,
+        };
+        let records = records.into_iter().filter_map(OnceLock::into_inner).collect();
+        Ok(Results { outline: plan.outline, records, unlike_machines })
+    }
 
-        let jobs = outline.jobs().zip(&mut records).enumerate();
-        let pending: Vec<_> =
-            jobs.filter(|(index, (_, record))| record.is_none() && shard.holds(*index)).collect();
+    fn play_here(&self, batch: Batch<'_>, options: RunOptions<'_>) -> Result<()> {
+        let (plan, pool, cancellation) =
+            (batch.plan, thread_pool(options.threads)?, options.cancellation);
         let saved =
-            options.out.filter(|_| outline.save_rounds).map(OutputFolder::open).transpose()?;
+            options.out.filter(|_| plan.outline.save_rounds).map(OutputFolder::open).transpose()?;
         if let Some(folder) = &saved {
-            let mut files = pending.iter().map(|(_, (job, _))| outline.rounds_file(*job));
+            let mut files = batch.jobs.iter().map(|&(_, job)| plan.outline.rounds_file(job));
             files.try_for_each(|file| folder.check(&Output::Rounds(file)))?;
         }
         let footprint = |job: Job| plan.footprints[job.series];
-        let largest = pending
+        let largest = batch
+            .jobs
             .iter()
-            .map(|(_, (job, _))| footprint(*job))
+            .map(|&(_, job)| footprint(job))
             .fold(Footprint::default(), Footprint::max);
         let budget = Budget::for_runs(largest, &pool)?;
-        let total = pending.iter().map(|(_, (job, _))| outline.rounds(*job)).sum();
-        let done = AtomicU64::new(0);
-        let advance = |rounds| {
-            (options.progress)(Progress {
-                done: done.fetch_add(rounds, Ordering::Relaxed) + rounds,
-                total,
-            })
+        let play = |&(index, job): &(usize, Job)| {
+            let _claim = budget.claim(footprint(job).estimate);
+            (batch.finish)(
+                index,
+                catch(|| self.play_job(plan, job, saved.as_ref(), batch.advance, cancellation))??,
+            )
         };
-        advance(0);
-        // Jobs differ in length by orders of magnitude, so each thread takes one at a time.
-        pool.install(|| {
-            pending.into_iter().par_bridge().try_for_each(|(index, (job, slot))| {
-                let _claim = budget.claim(footprint(job).estimate);
-                let record = slot.insert(self.play_job(plan, job, saved.as_ref(), &advance)?);
-                journal.as_ref().map_or(Ok(()), |journal| journal.append(index, record))
-            })
-        })?;
-        Ok(records)
+        match pool.current_num_threads() {
+            // Callbacks into an interpreter are cheapest on the thread that it knows.
+            1 => batch.jobs.iter().try_for_each(play),
+            // Jobs differ in length by orders of magnitude, so each thread takes one at a time.
+            _ => pool.install(|| batch.jobs.iter().par_bridge().try_for_each(play)),
+        }
     }
 
     fn play_job(
@@ -146,40 +173,38 @@ impl Experiment {
         job: Job,
         saved: Option<&OutputFolder>,
         advance: &dyn Fn(u64),
+        cancellation: Option<&Cancellation>,
     ) -> Result<Record> {
         let outline = &plan.outline;
-        let checkpoints =
-            outline.checkpoints(job.horizon).map_err(|error| Error::Refused(error.to_string()))?;
+        let checkpoints = outline.checkpoints(job.horizon).map_err(Error::refused)?;
         let log = saved.map(|folder| RoundLog::new(folder, outline, job)).transpose()?;
         let mut watcher =
             Watcher { log, advance, played: 0, reported: 0, calls: 0, last_report: Instant::now() };
-        let result = plan.cases[job.series].run(
-            &checkpoints,
-            Seeds::new(outline.seed, job.draw),
-            &mut watcher,
-        );
+        let seeds = Seeds::new(outline.seed, job.draw);
+        let result = plan.cases[job.series].run(&checkpoints, seeds, &mut watcher, cancellation);
         advance(outline.rounds(job) - watcher.reported);
         watcher.log.map_or(Ok(()), RoundLog::finish)?;
         result.map_err(|mistake| self.locate(mistake))
     }
 }
 
-impl Plan {
-    fn results(self, records: Vec<Option<Record>>) -> Results {
-        let records = records.into_iter().flatten().collect();
-        Results { outline: self.outline, records, unlike_machines: Vec::new() }
-    }
+/// Some jobs of a plan, each with its place among them all.
+struct Batch<'a> {
+    plan: &'a Plan,
+    jobs: Vec<(usize, Job)>,
+    /// Hears of rounds that have been played, and takes the record of a job.
+    advance: &'a (dyn Fn(u64) + Sync),
+    finish: &'a (dyn Fn(usize, Record) -> Result<()> + Sync),
 }
 
 fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
-    let refused = |error: &dyn std::fmt::Display| Error::Refused(error.to_string());
     let threads = threads
         .map(|threads| bco_core::check::count("the number of threads", threads, 1, THREAD_LIMIT));
-    let threads = threads.transpose().map_err(|error| refused(&error))?;
+    let threads = threads.transpose().map_err(Error::refused)?;
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.unwrap_or(0))
         .build()
-        .map_err(|error| refused(&error))
+        .map_err(Error::refused)
 }
 
 struct Watcher<'a> {

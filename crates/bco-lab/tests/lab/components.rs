@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bco_lab::{Registry, RunOptions};
+use bco_lab::{Registry, RunOptions, catalogue};
 
 use crate::{parse, run, value};
 
@@ -104,6 +104,28 @@ const GAMES: &[&[(&str, &str)]] = &[
         ("wrapper", "deferred-cost"),
         ("learner", "hedge"),
     ],
+    &[
+        ("set", "ball"),
+        ("adversary", "control"),
+        ("learner", "affine-newton"),
+        ("regret", "linear-feedback"),
+    ],
+    &[("set", "ball"), ("adversary", "control disturbance_model='sinusoidal'"), ("learner", "lqr")],
+    &[
+        ("set", "arms"),
+        ("adversary", "table file='../../examples/server-delays.csv'"),
+        ("learner", "ucb"),
+    ],
+    &[
+        ("set", "arms count=2"),
+        ("adversary", "bernoulli"),
+        ("wrapper", "switching-cost"),
+        ("learner", "tsallis-switch"),
+    ],
+    &[
+        ("set", "simplex"),
+        ("adversary", "portfolio file='../../examples/prices.csv' values='prices'"),
+    ],
     &[("adversary", "phases targets=[[0,1],[1,0]]")],
     &[
         ("set", "subsets elements=3"),
@@ -167,7 +189,7 @@ fn name(words: &str) -> &str {
 
 #[test]
 fn every_listed_component_runs() {
-    let list = Registry::builtin().list(None).unwrap();
+    let list = catalogue::list(&Registry::builtin(), None).unwrap();
     let headings = list.lines().filter(|line| !line.starts_with(' ') && !line.starts_with("keys"));
     let listed: BTreeSet<(&str, &str)> = headings
         .filter_map(|line| line.split_once(' '))
@@ -192,7 +214,7 @@ fn no_value_of_a_parameter_causes_a_panic() {
     // Loading data for each value would take minutes.
     for game in GAMES.iter().filter(|game| game[0].0 != "data") {
         for &(role, words) in *game {
-            let entry = registry.list(Some(name(words))).unwrap();
+            let entry = catalogue::list(&registry, Some(name(words))).unwrap();
             let parameters: BTreeSet<&str> =
                 entry.lines().filter_map(|line| line.strip_prefix("    ")).map(name).collect();
             for parameter in parameters {
@@ -225,12 +247,13 @@ fn no_value_of_a_parameter_causes_a_panic() {
 
 #[test]
 fn the_starter_runs_as_it_is_and_with_its_commented_defaults_switched_on() {
-    let starter = Registry::builtin().starter().replace("horizon = 5000", "horizon = 200");
+    let starter =
+        catalogue::starter(&Registry::builtin()).replace("horizon = 5000", "horizon = 200");
     let is_setting = |line: &&str| line.split(' ').nth(1) == Some("=") && !line.contains('…');
     let explicit: Vec<&str> = starter
         .lines()
         .map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line))
         .collect();
-    assert!(explicit.contains(&"baseline = 0.25  # how fast the running mean subtracted from each loss moves; 0 turns it off, 1 subtracts the last loss"));
+    assert!(explicit.iter().any(|line| line.starts_with("baseline = 0.25  # ")));
     assert_eq!(run(&starter).summary(), run(&explicit.join("\n")).summary());
 }

@@ -110,5 +110,5 @@ fn a_plot_shows_raw_exponents_even_where_the_bound_has_logarithms() {
     let [raw, divided] =
         ["raw_exponent", "exponent"].map(|metric| value(&results, "exp3s", metric));
     let svg = read(&outputs(text), "test.svg");
-    assert!(raw > divided + 0.02 && svg.contains(&format!("exp3s: exponent {raw:.2}")));
+    assert!(raw > divided + 0.02 && svg.contains(&format!("exp3s (slope {raw:.2}")));
 }

@@ -25,6 +25,9 @@ fn an_unknown_key_or_name_gets_the_nearest_match() {
     refused("\"fkm\"", "\"FKM\"", 8, "did you mean `fkm`?");
     refused("\"batching\"", "\"batchng\"", 9, "did you mean `batching`?");
     refused("name = \"fkm\"", "name = \"fkm\"\nschedule = \"fixd\"", 9, "did you mean `fixed`?");
+    refused("\"fkm\"", "\"fmk\"", 8, "did you mean `fkm`?");
+    refused("\"tracking\"", "\"switching-cost\"", 5, "wrappers");
+    refused("seeds = 6", "plot_against = 'roh'", 2, "did you mean `rho`?");
     refused("seeds = 6", "regret = \"polcy\"", 2, "did you mean `policy`?");
 }
 

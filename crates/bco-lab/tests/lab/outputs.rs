@@ -43,7 +43,7 @@ fn numbers(table: &RecordBatch, column: &str) -> Vec<f64> {
 #[test]
 fn the_tables_agree_with_each_other() {
     let out = outputs(SMALL);
-    assert!(read(&out, "summary.csv").starts_with("experiment,series,metric,value,stderr\n"));
+    assert!(read(&out, "summary.csv").starts_with("experiment,series,metric,value,stderr,"));
     let finals = |series: &str| -> Vec<f64> {
         let runs = rows(&out, "runs.csv");
         runs.iter()

@@ -15,13 +15,15 @@ const EXPERIMENT: &str = "name = 'old'\nhorizon = 4\nseeds = 1\ncheckpoints = 2\
 set = { name = 'box', dimension = 1 }\nadversary = 'tracking'\nlearner = 'centre'";
 
 const ROUNDS: &str = "rounds-d1ce8fef/series1-horizon4-draw0.parquet";
-const OUTPUTS: [&str; 9] = [
+const OUTPUTS: [&str; 11] = [
     "report.html",
     "summary.csv",
     "comparisons.csv",
     "runs.csv",
     "old.svg",
     "old.png",
+    "old.pdf",
+    "old.tex",
     "old.parquet",
     "old.resolved.toml",
     ROUNDS,

@@ -14,7 +14,7 @@ fn run_into(text: &str, out: &Path) -> (Results, u64) {
     let progress = |Progress { done, .. }| _ = played.fetch_max(done, Ordering::Relaxed);
     let results = parse(text)
         .unwrap()
-        .run(RunOptions { out: Some(out), progress: &progress, threads: None })
+        .run(RunOptions { out: Some(out), progress: &progress, ..RunOptions::default() })
         .unwrap();
     (results, played.into_inner())
 }

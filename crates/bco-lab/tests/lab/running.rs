@@ -127,3 +127,45 @@ fn the_second_order_method_cannot_profit_from_leaving_the_set() {
     let text = "horizon = 5000\nset = { name = 'ball', dimension = 2 }\nadversary = 'linear'\nlearner = 'second-order'";
     assert!(value(&run(text), "second-order", "policy_regret") > 0.0);
 }
+
+#[test]
+fn a_comparator_is_solved_once_for_each_draw_however_many_series_play() {
+    use std::sync::atomic::{AtomicU64, Ordering};
+    static EVALUATIONS: AtomicU64 = AtomicU64::new(0);
+    let mut registry = Registry::builtin();
+    registry.add_adversary(
+        Component::new("counted", ""),
+        |setting: &Setting<'_, bco_lab::Vectors>, _| {
+            let target = bco_core::Stream::new(setting.seed).uniform();
+            Ok(FromHistory::<[f64]>::unbounded(LossRange::new(0.0, 4.0)?, move |_, _, point| {
+                EVALUATIONS.fetch_add(1, Ordering::Relaxed);
+                (point[0] - target).powi(2)
+            }))
+        },
+    );
+    let evaluations = |points: &[f64]| {
+        let learners = points.iter().map(|point| {
+            format!("[[learner]]\nname = 'constant'\npoint = [{point}]\nlabel = '{point}'\n")
+        });
+        let text = format!(
+            "horizon = 10\nseeds = 3\nset = {{ name = 'box', dimension = 1 }}\nadversary = 'counted'\n{}",
+            String::from_iter(learners)
+        );
+        let experiment = Experiment::parse("test", &text, &registry, &no_data()).unwrap();
+        EVALUATIONS.store(0, Ordering::Relaxed);
+        experiment.run(RunOptions::default()).unwrap();
+        EVALUATIONS.load(Ordering::Relaxed)
+    };
+    let (alone, own_games) = (evaluations(&[0.1]), 3 * 10);
+    assert!(alone > 10 * own_games && evaluations(&[0.1, 0.2, 0.3, 0.4]) < alone + 4 * own_games);
+}
+
+#[test]
+fn a_claim_may_spell_a_swept_number_in_any_way() {
+    let text = SMALL
+        .replace("name = \"fkm\"", "name = \"fkm\"\nstep = [1e-4, 1e-3]")
+        .replace("[0.3, 0.7]", "0.3");
+    let test =
+        "policy_regret(fkm + batching step=1e-4) < 2 * policy_regret(fkm + batching step=0.0010)";
+    parse(&format!("{text}[[claim]]\ntext = 'x'\ntests = ['{test}']")).unwrap();
+}

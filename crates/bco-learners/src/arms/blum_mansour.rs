@@ -1,7 +1,8 @@
 use std::iter::zip;
 
 use bco_core::{
-    ArmLearner, Error, Learner, LossRange, Recipe, RegretBound, Result, Validate, check, child_seed,
+    ArmLearner, Derived, Error, Learner, LossRange, Recipe, RegretBound, Result, Validate, check,
+    child_seed,
 };
 use serde::{Deserialize, Serialize};
 
@@ -107,6 +108,10 @@ impl<R: ArmRecipe> Recipe for BlumMansourRecipe<R> {
         let each = self.base.regret_bound(self.share_of(horizon));
         RegretBound { value: self.base.arms() as f64 * each.value, switches: 0, ..each }
             .provided(self.base.sharing() == Sharing::Proved)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        self.base.derived(self.share_of(horizon))
     }
 
     fn loss_range(&self) -> LossRange {

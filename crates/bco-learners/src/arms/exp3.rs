@@ -1,7 +1,7 @@
 use std::f64::consts::E;
 
 use bco_core::{
-    ArmLearner, Learner, LossRange, Recipe, RegretBound, Result, Validate, check, vector,
+    ArmLearner, Derived, Learner, LossRange, Recipe, RegretBound, Result, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,50 +22,55 @@ pub enum Exp3Form {
     /// It has no separate exploration, and lowers the played arm's log-weight by η·loss/p.
     Loss,
 }
+bco_core::choice_names!(Exp3Form { Loss: "loss", Gain: "gain" });
 
-/// Exponential weights for exploration and exploitation (Auer, Cesa-Bianchi, Freund and Schapire 2002).
-///
-/// Against any losses in the declared range, adaptive ones included, pseudo-regret with the default
-/// rate is at most the range's width times 2√((e − 1)·kT·ln k) in the gain form, and √(2kT·ln k) in the
-/// loss form. A loss outside the range is refused.
-///
-/// A round costs O(log k), amortised over an O(k) step that comes about once in 2k rounds. The state
-/// is the logarithms of the weights, so nothing overflows and no arm is lost to underflow.
-///
-/// ```
-/// use bco_core::{ArmLearner, Learner, LossRange, Recipe};
-/// use bco_learners::Exp3Recipe;
-///
-/// let mut learner = Exp3Recipe::gain_form(3, LossRange::UNIT).build(10_000, 1)?;
-/// for _ in 0..10_000 {
-///     let arm = *learner.decide(&());
-///     learner.observe([0.6, 0.2, 0.9][arm])?;
-/// }
-/// assert!(learner.probability(1) > 0.95);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Exp3Recipe {
-    /// k: the number of arms.
-    pub arms: usize,
-    /// The range of the losses.
-    pub losses: LossRange,
-    /// Which of the two algorithms.
-    pub form: Exp3Form,
-    /// In the gain form γ, in place of min(1, √(k·ln k/((e − 1)T))). In the loss form η, in place of
-    /// √(2·ln k/(kT)). Both apply to losses scaled to [0, 1].
-    pub rate: Option<f64>,
+bco_core::with_parameters! {
+    /// Exponential weights for exploration and exploitation (Auer, Cesa-Bianchi, Freund and Schapire 2002).
+    ///
+    /// Against any losses in the declared range, adaptive ones included, pseudo-regret with the default
+    /// rate is at most the range's width times 2√((e − 1)·kT·ln k) in the gain form, and √(2kT·ln k) in the
+    /// loss form. A loss outside the range is refused.
+    ///
+    /// A round costs O(log k), amortised over an O(k) step that comes about once in 2k rounds. The state
+    /// is the logarithms of the weights, so nothing overflows and no arm is lost to underflow.
+    ///
+    /// ```
+    /// use bco_core::{ArmLearner, Learner, LossRange, Recipe};
+    /// use bco_learners::Exp3Recipe;
+    ///
+    /// let mut learner = Exp3Recipe::gain_form(3, LossRange::UNIT).build(10_000, 1)?;
+    /// for _ in 0..10_000 {
+    ///     let arm = *learner.decide(&());
+    ///     learner.observe([0.6, 0.2, 0.9][arm])?;
+    /// }
+    /// assert!(learner.probability(1) > 0.95);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct Exp3Recipe {
+        /// k: the number of arms.
+        pub arms: usize,
+        /// The range of the losses.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// The variant with the smaller bound (loss), or the original of 2002 (gain).
+        form: Exp3Form = Exp3Form::Loss,
+        /// Learning rate η of the loss form, or exploration γ of the gain form, for losses scaled to [0,
+        /// 1]. Default: √(2·ln k/(kT)), or min(1, √(k·ln k/((e − 1)T))).
+        rate: Option<f64> = None,
+    }
 }
 
 impl Exp3Recipe {
     /// The [original algorithm](Exp3Form::Gain).
     pub fn gain_form(arms: usize, losses: LossRange) -> Self {
-        Self { arms, losses, form: Exp3Form::Gain, rate: None }
+        Self { form: Exp3Form::Gain, ..Self::loss_form(arms, losses) }
     }
 
     /// The [variant](Exp3Form::Loss) with the smaller bound.
     pub fn loss_form(arms: usize, losses: LossRange) -> Self {
-        Self { arms, losses, form: Exp3Form::Loss, rate: None }
+        Self::with_defaults(arms, losses)
     }
 
     /// The rate, and the regret on losses in [0, 1].
@@ -121,6 +126,10 @@ impl Recipe for Exp3Recipe {
 
     fn regret_bound(&self, horizon: u64) -> RegretBound {
         RegretBound::proved(self.losses.width() * self.tuning(horizon as f64).1, 0.5)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        Ok(vec![("rate", self.tuning(check::horizon(horizon)?).0)])
     }
 
     fn loss_range(&self) -> LossRange {

@@ -1,7 +1,7 @@
 use std::f64::consts::E;
 
 use bco_core::{
-    ArmLearner, Learner, LossRange, Recipe, RegretBound, Result, Validate, check, vector,
+    ArmLearner, Derived, Learner, LossRange, Recipe, RegretBound, Result, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,47 +14,51 @@ use super::weights::{GROWTH_LIMIT, Weights};
 /// A round's step is at most 1. An outside update is cut here, where a weight is still finite.
 const STEP_LIMIT: f64 = 500.0;
 
-/// EXP3.S (Auer, Cesa-Bianchi, Freund and Schapire 2002): EXP3 for a best arm that changes.
-///
-/// It is the [gain form](crate::Exp3Form::Gain) of EXP3, but after each round every arm also gains
-/// eα/k of the total weight, so none falls far behind. Against sequences of arms with at most s
-/// switches, pseudo-regret with the defaults is at most the range's width times
-/// 2√((e − 1)·kT·((s + 1)·ln(kT) + e)). A loss outside the declared range is refused.
-///
-/// What all the arms gain is kept as one number, so a round costs O(log k), amortised as in EXP3.
-///
-/// ```
-/// use bco_core::{ArmLearner, Learner, LossRange, Recipe};
-/// use bco_learners::Exp3SRecipe;
-///
-/// let mut learner = Exp3SRecipe::new(2, LossRange::UNIT, 1).build(10_000, 1)?;
-/// for round in 0..10_000 {
-///     let best = usize::from(round >= 8_000);
-///     let loss = f64::from(*learner.decide(&()) != best);
-///     learner.observe(loss)?;
-/// }
-/// assert!(learner.probability(1) > 0.9);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Exp3SRecipe {
-    /// k: the number of arms.
-    pub arms: usize,
-    /// The range of the losses.
-    pub losses: LossRange,
-    /// s: how often the sequences that it is compared with may change their arm.
-    pub switches: u64,
-    /// γ, in place of the value that minimises the bound.
-    pub rate: Option<f64>,
-    /// α, in place of 1/T. With 0 this is EXP3, except that a weight can underflow, and there is no
-    /// guarantee.
-    pub share: Option<f64>,
+bco_core::with_parameters! {
+    /// EXP3.S (Auer, Cesa-Bianchi, Freund and Schapire 2002): EXP3 for a best arm that changes.
+    ///
+    /// It is the [gain form](crate::Exp3Form::Gain) of EXP3, but after each round every arm also gains
+    /// eα/k of the total weight, so none falls far behind. Against sequences of arms with at most s
+    /// switches, pseudo-regret with the defaults is at most the range's width times
+    /// 2√((e − 1)·kT·((s + 1)·ln(kT) + e)). A loss outside the declared range is refused.
+    ///
+    /// What all the arms gain is kept as one number, so a round costs O(log k), amortised as in EXP3.
+    ///
+    /// ```
+    /// use bco_core::{ArmLearner, Learner, LossRange, Recipe};
+    /// use bco_learners::Exp3SRecipe;
+    ///
+    /// let mut learner = Exp3SRecipe::new(2, LossRange::UNIT, 1).build(10_000, 1)?;
+    /// for round in 0..10_000 {
+    ///     let best = usize::from(round >= 8_000);
+    ///     let loss = f64::from(*learner.decide(&()) != best);
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!(learner.probability(1) > 0.9);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct Exp3SRecipe {
+        /// k: the number of arms.
+        pub arms: usize,
+        /// The range of the losses.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// How often the sequences that it is tuned against may switch.
+        switches: u64 = 1,
+        /// Share of exploration γ. Default: the best for the bound.
+        rate: Option<f64> = None,
+        /// Share α of the weight that is spread over all arms in each round. With 0 there is no guarantee.
+        /// Default: 1/T.
+        share: Option<f64> = None,
+    }
 }
 
 impl Exp3SRecipe {
     /// The tuning against sequences with at most `switches` changes of arm.
     pub fn new(arms: usize, losses: LossRange, switches: u64) -> Self {
-        Self { arms, losses, switches, rate: None, share: None }
+        Self { switches, ..Self::with_defaults(arms, losses) }
     }
 
     /// γ, α and the regret on losses in [0, 1].
@@ -102,6 +106,11 @@ impl Recipe for Exp3SRecipe {
             false => RegretBound::trivial(self.losses, horizon),
         };
         RegretBound { switches: self.switches, ..bound }
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (rate, share, _) = self.tuning(check::horizon(horizon)?);
+        Ok(vec![("rate", rate), ("share", share)])
     }
 
     fn loss_range(&self) -> LossRange {

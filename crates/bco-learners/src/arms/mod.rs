@@ -8,6 +8,9 @@ mod growth;
 mod pulls;
 mod stationary;
 mod tsallis_inf;
+mod tsallis_switch;
+mod tsallis_weights;
+mod ucb;
 mod weights;
 
 use bco_core::{ArmLearner, Recipe};
@@ -17,6 +20,8 @@ pub use exp3::{Exp3, Exp3Form, Exp3Recipe};
 pub use exp3s::{Exp3S, Exp3SRecipe};
 pub(crate) use pulls::check_update;
 pub use tsallis_inf::{TsallisEstimator, TsallisInf, TsallisInfRecipe};
+pub use tsallis_switch::{TsallisSwitch, TsallisSwitchRecipe};
+pub use ucb::{Ucb, UcbRecipe};
 
 /// The recipe of an [`ArmLearner`], with what [Blum–Mansour](BlumMansourRecipe) asks of its base.
 pub trait ArmRecipe: Recipe<Learner: ArmLearner> {

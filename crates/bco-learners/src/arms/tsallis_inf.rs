@@ -1,16 +1,14 @@
 use std::iter::zip;
 
 use bco_core::{
-    ArmLearner, Learner, LossRange, Recipe, RegretBound, Result, Validate, check, vector,
+    ArmLearner, Derived, Learner, LossRange, Recipe, RegretBound, Result, Validate, check,
 };
 use serde::{Deserialize, Serialize};
 
 use super::pulls::{Pulls, importance};
+use super::tsallis_weights::TsallisWeights;
 use super::{ArmRecipe, Sharing};
 use crate::distribution;
-
-const TOLERANCE: f64 = 1e-13;
-const NEWTON_LIMIT: usize = 64;
 
 /// How [Tsallis-INF](TsallisInfRecipe) estimates the losses of all arms from one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,42 +20,48 @@ pub enum TsallisEstimator {
     /// pseudo-regret at most 2√(kT) + 10k·ln T + 16.
     ReducedVariance,
 }
+bco_core::choice_names!(TsallisEstimator { Plain: "plain", ReducedVariance: "reduced-variance" });
 
-/// Tsallis-INF (Zimmert and Seldin 2021): the best of both worlds, with no horizon to tune.
-///
-/// It plays arm j with probability 4/(η·(Λⱼ − z))², where Λ sums the loss estimates and z makes the
-/// probabilities sum to 1. The bounds of [`TsallisEstimator`], times the range's width, hold at every
-/// round against any losses in the declared range; a loss outside it is refused. On independent losses
-/// with one best arm, regret is only logarithmic. A round costs O(k).
-///
-/// ```
-/// use bco_core::{ArmLearner, Learner, LossRange, Recipe};
-/// use bco_learners::TsallisInfRecipe;
-///
-/// let mut learner = TsallisInfRecipe::new(3, LossRange::new(0.0, 10.0)?).build(1, 1)?;
-/// for _ in 0..5_000 {
-///     let arm = *learner.decide(&());
-///     learner.observe([6.0, 2.0, 9.0][arm])?;
-/// }
-/// assert!(learner.probability(1) > 0.98);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct TsallisInfRecipe {
-    /// k: the number of arms.
-    pub arms: usize,
-    /// The range of the losses.
-    pub losses: LossRange,
-    /// Which estimator.
-    pub estimator: TsallisEstimator,
-    /// η·√t, in place of the estimator's own. The bound is proved for that one only.
-    pub rate: Option<f64>,
+bco_core::with_parameters! {
+    /// Tsallis-INF (Zimmert and Seldin 2021): the best of both worlds, with no horizon to tune.
+    ///
+    /// It plays arm j with probability 4/(η·(Λⱼ − z))², where Λ sums the loss estimates and z makes the
+    /// probabilities sum to 1. The bounds of [`TsallisEstimator`], times the range's width, hold at every
+    /// round against any losses in the declared range; a loss outside it is refused. On independent losses
+    /// with one best arm, regret is only logarithmic. A round costs O(k).
+    ///
+    /// ```
+    /// use bco_core::{ArmLearner, Learner, LossRange, Recipe};
+    /// use bco_learners::TsallisInfRecipe;
+    ///
+    /// let mut learner = TsallisInfRecipe::new(3, LossRange::new(0.0, 10.0)?).build(1, 1)?;
+    /// for _ in 0..5_000 {
+    ///     let arm = *learner.decide(&());
+    ///     learner.observe([6.0, 2.0, 9.0][arm])?;
+    /// }
+    /// assert!(learner.probability(1) > 0.98);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct TsallisInfRecipe {
+        /// k: the number of arms.
+        pub arms: usize,
+        /// The range of the losses.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// How the arms' losses are estimated.
+        estimator: TsallisEstimator = TsallisEstimator::Plain,
+        /// Learning rate times √t. The bound is proved for the default alone. Default: 2, or 4 with reduced
+        /// variance.
+        rate: Option<f64> = None,
+    }
 }
 
 impl TsallisInfRecipe {
     /// With the [plain](TsallisEstimator::Plain) estimator.
     pub fn new(arms: usize, losses: LossRange) -> Self {
-        Self { arms, losses, estimator: TsallisEstimator::Plain, rate: None }
+        Self::with_defaults(arms, losses)
     }
 
     /// With the [reduced-variance](TsallisEstimator::ReducedVariance) estimator.
@@ -77,14 +81,11 @@ impl Recipe for TsallisInfRecipe {
     type Learner = TsallisInf;
 
     fn build(&self, horizon: u64, seed: u64) -> Result<TsallisInf> {
-        let zeros = vec![0.0; check::dimension("arms", self.arms)?];
         let mut learner = TsallisInf {
             estimator: self.estimator,
             first_rate: check::positive("rate", self.rate.unwrap_or(self.proved_rate()))?,
             round: 1,
-            estimates: zeros.clone(),
-            offset: 1.0,
-            chances: zeros,
+            weights: TsallisWeights::new(self.arms)?,
             pulls: Pulls::new(self.losses, seed),
         };
         self.restart(&mut learner, horizon).map(|()| learner)
@@ -92,9 +93,8 @@ impl Recipe for TsallisInfRecipe {
 
     fn restart(&self, learner: &mut TsallisInf, horizon: u64) -> Result<()> {
         check::horizon(horizon)?;
-        (learner.round, learner.offset) = (1, 1.0);
-        learner.estimates.fill(0.0);
-        learner.solve();
+        learner.round = 1;
+        learner.weights.restart(learner.rate());
         learner.pulls.drop_waiting();
         Ok(())
     }
@@ -109,6 +109,10 @@ impl Recipe for TsallisInfRecipe {
         };
         RegretBound::proved(self.losses.width() * regret, 0.5)
             .provided(self.rate.is_none_or(|rate| rate == self.proved_rate()))
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        check::horizon(horizon).map(|_| vec![("rate", self.rate.unwrap_or(self.proved_rate()))])
     }
 
     fn loss_range(&self) -> LossRange {
@@ -141,11 +145,7 @@ pub struct TsallisInf {
     estimator: TsallisEstimator,
     first_rate: f64,
     round: u64,
-    /// Λ, less its least entry.
-    estimates: Vec<f64>,
-    /// −ηz/2, which is at least 1. Each search for it starts from the last.
-    offset: f64,
-    chances: Vec<f64>,
+    weights: TsallisWeights,
     pulls: Pulls,
 }
 
@@ -154,36 +154,18 @@ impl TsallisInf {
         self.first_rate / (self.round as f64).sqrt()
     }
 
-    /// Newton's method on (Σp)^(−1/2), which is concave and nearly linear in the offset.
-    fn solve(&mut self) {
-        let half_rate = self.rate() / 2.0;
-        let roots = &mut self.chances;
-        for _ in 0..NEWTON_LIMIT {
-            let offset = self.offset;
-            vector::update(roots, &self.estimates, |_, sum| (half_rate * sum + offset).recip());
-            let mass = vector::dot(roots, roots);
-            let slope = vector::sum_by(roots, roots, |root, _| root * root * root);
-            self.offset = (offset + mass * (mass.sqrt() - 1.0) / slope).max(1.0);
-            if (self.offset - offset).abs() <= TOLERANCE * offset {
-                break;
-            }
-        }
-        vector::map(roots, |root| root * root);
-        distribution::normalise(&mut self.chances);
-    }
-
     fn learn(&mut self, arm: usize, loss: f64, weight: f64) {
         let mut loss = self.pulls.losses.to_unit(loss);
         if self.estimator == TsallisEstimator::ReducedVariance {
             let often = self.rate().powi(2);
             let baseline = |chance: f64| if chance >= often { 0.5 } else { 0.0 };
-            zip(&mut self.estimates, &self.chances).for_each(|(sum, &p)| *sum += baseline(p));
-            loss -= baseline(self.chances[arm]);
+            zip(&mut self.weights.estimates, &self.weights.chances)
+                .for_each(|(sum, &p)| *sum += baseline(p));
+            loss -= baseline(self.weights.chances[arm]);
         }
-        self.estimates[arm] += loss * weight;
-        distribution::measure_from_least(&mut self.estimates);
+        self.weights.estimates[arm] += loss * weight;
         self.round = self.round.saturating_add(1);
-        self.solve();
+        self.weights.solve(self.rate());
     }
 }
 
@@ -193,13 +175,13 @@ impl Learner for TsallisInf {
 
     #[inline]
     fn decide(&mut self, (): &()) -> &usize {
-        self.pulls.decide(|stream| distribution::draw(&self.chances, stream))
+        self.pulls.decide(|stream| distribution::draw(&self.weights.chances, stream))
     }
 
     #[inline]
     fn observe(&mut self, loss: f64) -> Result<()> {
         let arm = self.pulls.close(loss)?;
-        self.learn(arm, loss, importance(self.chances[arm]));
+        self.learn(arm, loss, importance(self.weights.chances[arm]));
         Ok(())
     }
 }
@@ -207,12 +189,12 @@ impl Learner for TsallisInf {
 impl ArmLearner for TsallisInf {
     #[inline]
     fn arms(&self) -> usize {
-        self.chances.len()
+        self.weights.chances.len()
     }
 
     #[inline]
     fn probability(&self, arm: usize) -> f64 {
-        self.chances.get(arm).copied().unwrap_or(0.0)
+        self.weights.chances.get(arm).copied().unwrap_or(0.0)
     }
 
     #[inline]
@@ -230,10 +212,8 @@ impl ArmLearner for TsallisInf {
 impl Validate for TsallisInf {
     fn validate(&self) -> Result<()> {
         self.pulls.check(self.arms())?;
-        distribution::check(&self.chances, self.arms())?;
-        check::vector("the loss estimates", &self.estimates, self.arms())?;
+        self.weights.validate()?;
         check::within("the round", self.round, 1, u64::MAX)?;
-        check::positive("the offset", self.offset)?;
         check::positive("rate", self.first_rate).map(drop)
     }
 }

@@ -1,8 +1,8 @@
 use bco_core::matrix::Factor;
 use bco_core::set::NormScratch;
 use bco_core::{
-    Baseline, ConvexProblem, ConvexSet, Learner, LossRange, RegretBound, Result, Stream, Turn,
-    Validate, check, vector,
+    Baseline, ConvexSet, Learner, LossRange, RegretBound, Result, Stream, Turn, Validate, check,
+    vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ const PROBE_GROWTH_LIMIT: f64 = 4.0;
 
 /// What sets the two methods apart.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Method {
+pub enum Method {
     /// Plain Gaussian estimates, and no constraint.
     SecondOrder,
     /// Estimates reweighted to the surrogate's own Gaussian, and a centre kept in the set.
@@ -23,41 +23,13 @@ pub(super) enum Method {
 /// The parameters of a search, with the step in the units of the loss.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Tuning {
-    method: Method,
-    probe: f64,
-    blend: f64,
-    step: f64,
-}
-
-/// The step that Lattimore and György suggest for practice. Their unit of loss is the noise's
-/// sub-Gaussian scale, which is at most half the range, and their unit of length makes L equal 1.
-fn practical_step<S: ConvexSet>(problem: &ConvexProblem<S>, rounds: f64) -> f64 {
-    let (dimension, noise) = (problem.set.free_dimension() as f64, problem.losses.width() / 2.0);
-    let distance = problem.set.outer_radius() * problem.lipschitz / noise;
-    (dimension / rounds).sqrt() / (noise * (1.0 + distance.max(1.0) / dimension))
+    pub method: Method,
+    pub probe: f64,
+    pub blend: f64,
+    pub step: f64,
 }
 
 impl Tuning {
-    /// The practical tuning of `method`, except for the probe, blend and step that are given.
-    pub fn new<S: ConvexSet>(
-        method: Method,
-        problem: &ConvexProblem<S>,
-        [probe, blend, step]: [Option<f64>; 3],
-        horizon: u64,
-    ) -> Result<Self> {
-        let dimension = problem.set.free_dimension() as f64;
-        let usual_blend = match method {
-            Method::SecondOrder => dimension.recip(),
-            Method::OnlineNewton => (dimension + 1.0).recip(),
-        };
-        Ok(Self {
-            method,
-            probe: probe.unwrap_or(problem.set.outer_radius() / dimension),
-            blend: blend.unwrap_or(usual_blend),
-            step: step.unwrap_or(practical_step(problem, check::horizon(horizon)?)),
-        })
-    }
-
     /// The bytes of a search on `set`, or why it is refused.
     pub fn footprint(self, set: &impl ConvexSet) -> Result<usize> {
         Factor::footprint(set, self.validated()?.probe)

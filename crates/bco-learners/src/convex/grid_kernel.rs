@@ -2,8 +2,8 @@ use std::array::from_fn;
 use std::iter::zip;
 
 use bco_core::{
-    ConvexSet, LOSS_LIMIT, Learner, LossRange, Recipe, RegretBound, Result, Stream, Turn, Validate,
-    check, vector,
+    ConvexSet, Derived, LOSS_LIMIT, Learner, LossRange, Recipe, RegretBound, Result, Stream, Turn,
+    Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -11,51 +11,55 @@ use super::atoms::Atoms;
 use super::grid::{Grid, Site};
 use crate::distribution;
 
-/// The kernel method (Bubeck, Eldan and Lee 2017) with a Gaussian core, on a grid of n points in at most
-/// three dimensions. **It is a heuristic with no guarantee**: it leaves out the paper's focus region,
-/// growing rate and restarts, and its grid does not get finer.
-///
-/// It keeps exponential weights on the grid, with mean μ and covariance Σ plus one squared grid step. It
-/// draws a point y and a Gaussian Z of mean μ and covariance λΣ/(2 − λ), plays (1 − λ)Z + λy, and charges
-/// each point the loss in proportion to how likely it was to give that play. A loss below the declared
-/// range counts as its lower end. A round costs O(n).
-///
-/// **It probes outside the set**, so the loss must be defined there; on a bounded domain wrap it in the
-/// Minkowski extension of `bco-reductions`.
-///
-/// ```
-/// use bco_core::{Learner, LossRange, Recipe, set::BoxSet};
-/// use bco_learners::GridKernelRecipe;
-///
-/// let recipe = GridKernelRecipe::new(BoxSet::cube(2, 0.0, 1.0)?, LossRange::UNIT);
-/// let mut learner = GridKernelRecipe { reach: Some(8), ..recipe }.build(10_000, 1)?;
-/// for _ in 0..10_000 {
-///     let x = learner.decide(&());
-///     let loss = (x[0] - 0.3).abs().max((x[1] - 0.8).abs());
-///     learner.observe(loss)?;
-/// }
-/// assert!((learner.centre()[0] - 0.3).abs() < 0.1 && (learner.centre()[1] - 0.8).abs() < 0.1);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct GridKernelRecipe<S> {
-    /// The decision set, of at most three dimensions.
-    pub set: S,
-    /// The range of the losses on the set.
-    pub losses: LossRange,
-    /// The grid steps from the centre to the edge along each axis, in place of 64, 16 or 6 in one, two
-    /// or three dimensions. The grid may have a million points at most.
-    pub reach: Option<usize>,
-    /// λ, above 0 and below 1, in place of 1/(2d).
-    pub blend: Option<f64>,
-    /// η, in place of √(2·ln n/T), for losses scaled to [0, 1].
-    pub step: Option<f64>,
+bco_core::with_parameters! {
+    /// The kernel method (Bubeck, Eldan and Lee 2017) with a Gaussian core, on a grid of n points in at most
+    /// three dimensions. **It is a heuristic with no guarantee**: it leaves out the paper's focus region,
+    /// growing rate and restarts, and its grid does not get finer.
+    ///
+    /// It keeps exponential weights on the grid, with mean μ and covariance Σ plus one squared grid step. It
+    /// draws a point y and a Gaussian Z of mean μ and covariance λΣ/(2 − λ), plays (1 − λ)Z + λy, and charges
+    /// each point the loss in proportion to how likely it was to give that play. A loss below the declared
+    /// range counts as its lower end. A round costs O(n).
+    ///
+    /// **It probes outside the set**, so the loss must be defined there; on a bounded domain wrap it in the
+    /// Minkowski extension of `bco-reductions`.
+    ///
+    /// ```
+    /// use bco_core::{Learner, LossRange, Recipe, set::BoxSet};
+    /// use bco_learners::GridKernelRecipe;
+    ///
+    /// let recipe = GridKernelRecipe::new(BoxSet::cube(2, 0.0, 1.0)?, LossRange::UNIT);
+    /// let mut learner = GridKernelRecipe { reach: Some(8), ..recipe }.build(10_000, 1)?;
+    /// for _ in 0..10_000 {
+    ///     let x = learner.decide(&());
+    ///     let loss = (x[0] - 0.3).abs().max((x[1] - 0.8).abs());
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!((learner.centre()[0] - 0.3).abs() < 0.1 && (learner.centre()[1] - 0.8).abs() < 0.1);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct GridKernelRecipe<S> {
+        /// The decision set, of at most three dimensions.
+        pub set: S,
+        /// The range of the losses on the set.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// Grid steps from the centre to the edge along each axis, for a million points at most. Default:
+        /// 64, 16 or 6 in one, two or three dimensions.
+        reach: Option<usize> = None,
+        /// The drawn point's share λ of a play, above 0 and below 1. Default: 1/(2d).
+        blend: Option<f64> = None,
+        /// Learning rate η, for losses scaled to [0, 1]. Default: √(2·ln n/T).
+        step: Option<f64> = None,
+    }
 }
 
 impl<S: ConvexSet> GridKernelRecipe<S> {
     /// The default grid and tuning on `set`.
     pub fn new(set: S, losses: LossRange) -> Self {
-        Self { set, losses, reach: None, blend: None, step: None }
+        Self::with_defaults(set, losses)
     }
 
     fn reach(&self) -> usize {
@@ -118,6 +122,11 @@ impl<S: ConvexSet> Recipe for GridKernelRecipe<S> {
     fn regret_bound(&self, horizon: u64) -> RegretBound {
         RegretBound::proved(self.losses.width() * self.tuning(horizon as f64).1, 0.5)
             .provided(false)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (step, _) = self.tuning(check::horizon(horizon)?);
+        Ok(vec![("reach", self.reach() as f64), ("blend", self.blend()), ("step", step)])
     }
 
     fn loss_range(&self) -> LossRange {

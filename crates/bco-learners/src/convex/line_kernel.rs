@@ -1,6 +1,6 @@
 use bco_core::{
-    ConvexProblem, ConvexSet, Learner, LossRange, Recipe, RegretBound, Result, Stream, Turn,
-    Validate, check, vector,
+    ConvexProblem, ConvexSet, Derived, Learner, LossRange, Recipe, RegretBound, Result, Stream,
+    Turn, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -11,43 +11,47 @@ use crate::{distribution, scaling};
 /// Room for this many is set aside, so that a restart for a longer horizon does not allocate.
 const MOST_DEFAULT_ATOMS: usize = 4_096;
 
-/// The kernel method in one dimension (Bubeck, Eldan and Lee 2017), on n evenly spaced atoms.
-///
-/// It keeps exponential weights on the atoms, draws one, and plays uniformly between it and their mean.
-/// Each atom is charged the loss in proportion to how likely it was to give that play.
-///
-/// Scale the segment and the declared range to [0, 1]. For convex L-Lipschitz losses fixed in advance,
-/// kinked or not, expected regret is at most 4√((1 + ln n)·T·ln n) + 3.5·LT/n. The default n = ⌈L√T⌉
-/// makes that O(√T·ln T); it is capped at 4096, which matters once T passes about 10⁹/L². A loss outside
-/// the range counts as its nearer end. A round costs O(n).
-///
-/// ```
-/// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::BoxSet};
-/// use bco_learners::LineKernelRecipe;
-///
-/// let problem = ConvexProblem::new(BoxSet::cube(1, 0.0, 1.0)?, LossRange::UNIT, 1.0)?;
-/// let mut learner = LineKernelRecipe::new(problem).build(10_000, 1)?;
-/// for _ in 0..10_000 {
-///     let loss = (learner.decide(&())[0] - 0.3).abs();
-///     learner.observe(loss)?;
-/// }
-/// assert!((learner.centre()[0] - 0.3).abs() < 0.02);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct LineKernelRecipe<S> {
-    /// The set, which must be a segment, the range of the losses and their Lipschitz constant.
-    pub problem: ConvexProblem<S>,
-    /// n, from 2 to a million, in place of ⌈L√T⌉.
-    pub atoms: Option<usize>,
-    /// η, in place of √(ln n/((1 + ln n)·T)), for losses scaled to [0, 1].
-    pub step: Option<f64>,
+bco_core::with_parameters! {
+    /// The kernel method in one dimension (Bubeck, Eldan and Lee 2017), on n evenly spaced atoms.
+    ///
+    /// It keeps exponential weights on the atoms, draws one, and plays uniformly between it and their mean.
+    /// Each atom is charged the loss in proportion to how likely it was to give that play.
+    ///
+    /// Scale the segment and the declared range to [0, 1]. For convex L-Lipschitz losses fixed in advance,
+    /// kinked or not, expected regret is at most 4√((1 + ln n)·T·ln n) + 3.5·LT/n. The default n = ⌈L√T⌉
+    /// makes that O(√T·ln T); it is capped at 4096, which matters once T passes about 10⁹/L². A loss outside
+    /// the range counts as its nearer end. A round costs O(n).
+    ///
+    /// ```
+    /// use bco_core::{ConvexProblem, Learner, LossRange, Recipe, set::BoxSet};
+    /// use bco_learners::LineKernelRecipe;
+    ///
+    /// let problem = ConvexProblem::new(BoxSet::cube(1, 0.0, 1.0)?, LossRange::UNIT, 1.0)?;
+    /// let mut learner = LineKernelRecipe::new(problem).build(10_000, 1)?;
+    /// for _ in 0..10_000 {
+    ///     let loss = (learner.decide(&())[0] - 0.3).abs();
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!((learner.centre()[0] - 0.3).abs() < 0.02);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct LineKernelRecipe<S> {
+        /// The set, which must be a segment, the range of the losses and their Lipschitz constant.
+        pub problem: ConvexProblem<S>,
+    }
+    parameters {
+        /// The number n of points that carry weights, from 2 to a million. Default: L√T, at most 4096.
+        atoms: Option<usize> = None,
+        /// Learning rate η, for losses scaled to [0, 1]. Default: √(ln n/((1 + ln n)·T)).
+        step: Option<f64> = None,
+    }
 }
 
 impl<S: ConvexSet> LineKernelRecipe<S> {
     /// The worst-case tuning for `problem`.
     pub fn new(problem: ConvexProblem<S>) -> Self {
-        Self { problem, atoms: None, step: None }
+        Self::with_defaults(problem)
     }
 
     /// n, η and the regret on losses in [0, 1].
@@ -112,6 +116,11 @@ impl<S: ConvexSet> Recipe for LineKernelRecipe<S> {
     fn regret_bound(&self, horizon: u64) -> RegretBound {
         let regret = self.problem.losses.width() * self.tuning(horizon as f64).2;
         RegretBound::proved(regret, 0.5).with_log_power(1.0)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let (atoms, step, _) = self.tuning(check::horizon(horizon)?);
+        Ok(vec![("atoms", atoms as f64), ("step", step)])
     }
 
     fn loss_range(&self) -> LossRange {

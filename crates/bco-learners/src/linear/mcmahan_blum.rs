@@ -1,64 +1,68 @@
 use bco_core::{
-    Learner, LinearOracle, LossRange, Recipe, RegretBound, Result, Stream, Turn, Validate, check,
+    Derived, Learner, LinearOracle, LossRange, Recipe, RegretBound, Result, Stream, Turn, Validate,
+    check,
 };
 use serde::{Deserialize, Serialize};
 
 use super::spanner::{COEFFICIENT_LIMIT, Spanner, SpannerSource, check_dimension};
 use crate::scaling;
 
-/// The geometric bandit (McMahan and Blum 2004), for any set that a linear oracle can search.
-///
-/// With probability γ it plays one of the d points of a [`Spanner`] and adds to that point's estimated
-/// loss. Otherwise it perturbs the estimates by up to 1/ε each, plays the oracle's best answer to them,
-/// and ignores the loss. The set need not be convex or of full dimension.
-///
-/// For affine losses in the declared range, fixed in advance, the defaults have expected regret at most
-/// 4.8·d·T^(2/3) times the range's width. A loss outside the range counts as its nearer end. A round
-/// costs one call of the oracle and O(d) vector operations.
-///
-/// ```
-/// use bco_core::{Learner, LossRange, Recipe, set::DagPaths, vector};
-/// use bco_learners::McMahanBlumRecipe;
-///
-/// let roads = DagPaths::new(3, [(0, 1), (1, 2), (0, 2)])?;
-/// let mut learner = McMahanBlumRecipe::new(roads, LossRange::UNIT)?.build(20_000, 1)?;
-/// let mut total = 0.0;
-/// for _ in 0..20_000 {
-///     let delay = vector::dot(learner.decide(&()), &[0.1, 0.1, 0.9]);
-///     learner.observe(delay)?;
-///     total += delay;
-/// }
-/// assert!(total / 20_000.0 < 0.3);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct McMahanBlumRecipe<O, S = Spanner> {
-    /// The set.
-    pub oracle: O,
-    /// The points that are explored: a spanner of that set, or a [`LazySpanner`](crate::LazySpanner).
-    pub spanner: S,
-    /// The range of the losses on the set.
-    pub losses: LossRange,
-    /// γ, in place of min(1, 2^(2/3)·d·T^(−1/3)).
-    pub exploration: Option<f64>,
-    /// ε, in place of √(γ/(dT)), for losses scaled to [−1, 1].
-    pub step: Option<f64>,
+bco_core::with_parameters! {
+    /// The geometric bandit (McMahan and Blum 2004), for any set that a linear oracle can search.
+    ///
+    /// With probability γ it plays one of the d points of a [`Spanner`] and adds to that point's estimated
+    /// loss. Otherwise it perturbs the estimates by up to 1/ε each, plays the oracle's best answer to them,
+    /// and ignores the loss. The set need not be convex or of full dimension.
+    ///
+    /// For affine losses in the declared range, fixed in advance, the defaults have expected regret at most
+    /// 4.8·d·T^(2/3) times the range's width. A loss outside the range counts as its nearer end. A round
+    /// costs one call of the oracle and O(d) vector operations.
+    ///
+    /// ```
+    /// use bco_core::{Learner, LossRange, Recipe, set::DagPaths, vector};
+    /// use bco_learners::McMahanBlumRecipe;
+    ///
+    /// let roads = DagPaths::new(3, [(0, 1), (1, 2), (0, 2)])?;
+    /// let mut learner = McMahanBlumRecipe::new(roads, LossRange::UNIT)?.build(20_000, 1)?;
+    /// let mut total = 0.0;
+    /// for _ in 0..20_000 {
+    ///     let delay = vector::dot(learner.decide(&()), &[0.1, 0.1, 0.9]);
+    ///     learner.observe(delay)?;
+    ///     total += delay;
+    /// }
+    /// assert!(total / 20_000.0 < 0.3);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct McMahanBlumRecipe<O, S = Spanner> {
+        /// The set.
+        pub oracle: O,
+        /// The points that are explored: a spanner of that set, or a [`LazySpanner`](crate::LazySpanner).
+        pub spanner: S,
+        /// The range of the losses on the set.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// The share γ of rounds that explore. Default: min(1, 2^(2/3)·d·T^(−1/3)).
+        exploration: Option<f64> = None,
+        /// Step size ε, for losses scaled to [−1, 1]. Default: √(γ/(dT)).
+        step: Option<f64> = None,
+    }
 }
 
 impl<O: LinearOracle> McMahanBlumRecipe<O> {
     /// The worst-case tuning for the set behind `oracle`. This finds the spanner.
     pub fn new(mut oracle: O, losses: LossRange) -> Result<Self> {
-        Ok(Self {
-            spanner: Spanner::new(&mut oracle)?,
-            oracle,
-            losses,
-            exploration: None,
-            step: None,
-        })
+        Spanner::new(&mut oracle).map(|spanner| Self::with_spanner(oracle, spanner, losses))
     }
 }
 
 impl<O, S> McMahanBlumRecipe<O, S> {
+    /// The same, with a spanner that is already found or is found when it is first needed.
+    pub fn with_spanner(oracle: O, spanner: S, losses: LossRange) -> Self {
+        Self::with_defaults(oracle, spanner, losses)
+    }
+
     fn rates(&self, points: usize, rounds: f64) -> Rates {
         let points = points as f64;
         let balanced = points * (COEFFICIENT_LIMIT.powi(2) / rounds).cbrt();
@@ -109,6 +113,11 @@ impl<O: LinearOracle + Clone, S: SpannerSource> Recipe for McMahanBlumRecipe<O, 
         let following = points / step + step * points * points * rounds / exploration;
         let regret = exploration * rounds + COEFFICIENT_LIMIT * following;
         RegretBound::proved(self.losses.width() * regret, 2.0 / 3.0)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        let Rates { exploration, step } = self.rates(self.spanner.size(), check::horizon(horizon)?);
+        Ok(vec![("exploration", exploration), ("step", step)])
     }
 
     fn loss_range(&self) -> LossRange {

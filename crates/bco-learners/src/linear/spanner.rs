@@ -171,9 +171,10 @@ impl SpannerSource for Spanner {
 }
 
 /// A spanner that is found when the first learner is built, so that its recipe costs nothing to check.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LazySpanner {
     size: usize,
+    #[serde(skip)]
     found: Arc<OnceLock<Result<Spanner>>>,
 }
 

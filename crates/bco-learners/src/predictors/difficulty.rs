@@ -1,9 +1,9 @@
 use bco_core::{Features, Result, check};
 use serde::{Deserialize, Serialize};
 
-use super::beliefs::{Beliefs, Measurement};
+use super::dither::{CURVATURE, Reading};
+use super::kalman::{DiagonalFilter, Measurement};
 use super::recent_mean::RecentMean;
-use super::swings::{CURVATURE, Reading};
 
 /// The prior share of the losses' variance that the features explain.
 const EXPLAINED_VARIANCE: f64 = 0.2;
@@ -12,7 +12,7 @@ const EXPLAINED_VARIANCE: f64 = 0.2;
 /// which moves the forecast, and that loop must not run away.
 const FORECAST_LIMIT: f64 = 0.7;
 
-/// The most by which one swing changes the tilt.
+/// The most by which one cycle changes the tilt.
 const TILT_STEP_LIMIT: f64 = 0.25;
 
 /// A forecast of how costly a row is, and the tilt: how far to move a costly row's score.
@@ -22,7 +22,7 @@ const TILT_STEP_LIMIT: f64 = 0.25;
 /// included, and where the forecast tells nothing the tilt stays near zero.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Difficulty {
-    forecasts: Beliefs,
+    forecasts: DiagonalFilter,
     sums: Sums,
 }
 
@@ -30,14 +30,17 @@ pub(super) struct Difficulty {
 struct Sums {
     usual_forecast: RecentMean,
     tilt: f64,
-    /// The tilt's precision over the prior's, and what this swing says of its slope.
-    evidence: f64,
+    /// The tilt's precision over the prior's, and what this cycle says of its slope.
+    precision: f64,
     response: f64,
 }
 
 impl Difficulty {
     pub fn new(dimension: usize) -> Self {
-        Self { forecasts: Beliefs::new(dimension, EXPLAINED_VARIANCE), sums: Sums::default() }
+        Self {
+            forecasts: DiagonalFilter::new(dimension, EXPLAINED_VARIANCE),
+            sums: Sums::default(),
+        }
     }
 
     pub fn reset(&mut self) {
@@ -66,25 +69,25 @@ impl Difficulty {
     /// Learns from the `reading` of a row that had this `forecast`.
     #[inline]
     pub fn update(&mut self, row: &Features, forecast: f64, reading: Reading) {
-        let Sums { usual_forecast, tilt, evidence, response } = &mut self.sums;
+        let Sums { usual_forecast, tilt, precision, response } = &mut self.sums;
         usual_forecast.push(usual_forecast.value + forecast);
-        let leverage = reading.felt * forecast;
+        let leverage = reading.filtered * forecast;
         *response += leverage * reading.residual;
-        *evidence += leverage * leverage;
-        if reading.ends_swing {
-            let step = std::mem::take(response) / (CURVATURE * (1.0 + *evidence));
+        *precision += leverage * leverage;
+        if reading.ends_cycle {
+            let step = std::mem::take(response) / (CURVATURE * (1.0 + *precision));
             *tilt -= step.clamp(-TILT_STEP_LIMIT, TILT_STEP_LIMIT);
         }
 
         if forecast.abs() <= FORECAST_LIMIT || forecast * reading.residual < 0.0 {
-            let measurement = Measurement { gain: 1.0, surprise: reading.residual };
+            let measurement = Measurement { gain: 1.0, innovation: reading.residual };
             self.forecasts.update(row.iter().copied(), measurement, 0.0, |_| f64::MAX);
         }
     }
 
     pub fn check(&self, dimension: usize) -> Result<()> {
-        let Sums { usual_forecast, tilt, evidence, response } = self.sums;
-        let sums = [usual_forecast.value, tilt, evidence.sqrt(), response];
+        let Sums { usual_forecast, tilt, precision, response } = self.sums;
+        let sums = [usual_forecast.value, tilt, precision.sqrt(), response];
         check::vector("the tilt's sums", &sums, sums.len())?;
         self.forecasts.check(dimension)
     }

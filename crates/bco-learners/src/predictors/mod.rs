@@ -1,14 +1,13 @@
 //! Learners whose decision is a sparse linear model, with its intercept at coordinate 0.
 
 mod bandit_predictor;
-mod beliefs;
 mod difficulty;
+mod dither;
 mod intercept_search;
-mod joint_beliefs;
+mod kalman;
 mod newton_predictor;
 mod recent_mean;
 mod row;
-mod swings;
 mod weights;
 
 pub use bandit_predictor::{BanditPredictor, BanditPredictorRecipe};

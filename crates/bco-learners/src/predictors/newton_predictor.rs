@@ -1,8 +1,8 @@
 use bco_core::{Gradient, GradientLearner, Result, Validate, check};
 use serde::{Deserialize, Serialize};
 
-use super::beliefs::{Beliefs, Measurement};
-use super::joint_beliefs::JointBeliefs;
+use super::kalman::FullFilter;
+use super::kalman::{DiagonalFilter, Measurement};
 use super::recent_mean::RecentMean;
 use super::row::Row;
 use super::weights::{LinearModels, Weights};
@@ -14,45 +14,46 @@ const CURVATURE: f64 = 0.85;
 /// The prior variance of what the weights outside the joint ones add to a score.
 const SCORE_VARIANCE: f64 = 0.55;
 
-/// Learns a sparse linear model from gradients, with a step of its own for each weight.
-///
-/// It is an approximate Kalman filter. Each slope is divided by the recent slopes' size and read as a
-/// noisy measurement of the score's error, so the scale of the loss does not matter. The first `joint`
-/// weights share a full covariance, and the rest have a variance each. Features should be at most 1 in
-/// size, with the constant first and numeric ones next.
-///
-/// No regret bound is proved. A round costs O(features + joint²).
-///
-/// ```
-/// use bco_core::{Gradient, GradientLearner, set::BoxSet};
-/// use bco_learners::{LinearModels, NewtonPredictorRecipe};
-///
-/// let models = LinearModels::new(BoxSet::cube(3, -10.0, 10.0)?);
-/// let mut learner = NewtonPredictorRecipe::new(models).build()?;
-/// for (item, rating) in [(1, 4.0), (2, 3.0)].into_iter().cycle().take(2_000) {
-///     let weights = learner.decision();
-///     let slope = 2.0 * (weights[0] + weights[item as usize] - rating);
-///     learner.observe_gradient(Gradient::Sparse(&[(0, slope), (item, slope)]))?;
-/// }
-/// let weights = learner.decision();
-/// assert!((weights[0] + weights[1] - 4.0).abs() < 0.05);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct NewtonPredictorRecipe {
-    /// The models to choose from.
-    pub models: LinearModels,
-    /// How many of the first weights share a full covariance.
-    pub joint: usize,
+bco_core::with_parameters! {
+    /// Learns a sparse linear model from gradients, with a step of its own for each weight.
+    ///
+    /// It is an approximate Kalman filter. Each slope is divided by the recent slopes' size and read as a
+    /// noisy measurement of the score's error, so the scale of the loss does not matter. The first `joint`
+    /// weights share a full covariance, and the rest have a variance each. Features should be at most 1 in
+    /// size, with the constant first and numeric ones next.
+    ///
+    /// No regret bound is proved. A round costs O(features + joint²).
+    ///
+    /// ```
+    /// use bco_core::{Gradient, GradientLearner, set::BoxSet};
+    /// use bco_learners::{LinearModels, NewtonPredictorRecipe};
+    ///
+    /// let models = LinearModels::new(BoxSet::cube(3, -10.0, 10.0)?);
+    /// let mut learner = NewtonPredictorRecipe::new(models).build()?;
+    /// for (item, rating) in [(1, 4.0), (2, 3.0)].into_iter().cycle().take(2_000) {
+    ///     let weights = learner.decision();
+    ///     let slope = 2.0 * (weights[0] + weights[item as usize] - rating);
+    ///     learner.observe_gradient(Gradient::Sparse(&[(0, slope), (item, slope)]))?;
+    /// }
+    /// let weights = learner.decision();
+    /// assert!((weights[0] + weights[1] - 4.0).abs() < 0.05);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct NewtonPredictorRecipe {
+        /// The models to choose from.
+        pub models: LinearModels,
+    }
+    parameters {
+        /// How many of the first weights share a full covariance.
+        joint: usize = 16,
+    }
 }
 
 impl NewtonPredictorRecipe {
-    /// The default number of joint weights.
-    pub const JOINT: usize = 16;
-
     /// The defaults for `models`.
     pub fn new(models: LinearModels) -> Self {
-        Self { models, joint: Self::JOINT }
+        Self::with_defaults(models)
     }
 
     /// The bytes of the learner's covariance, or why [`build`](Self::build) would refuse.
@@ -73,8 +74,8 @@ impl NewtonPredictorRecipe {
         let dimension = weights.values().len();
         Ok(NewtonPredictor {
             weights,
-            joint: JointBeliefs::new(joint),
-            separate: Beliefs::new(dimension, SCORE_VARIANCE),
+            joint: FullFilter::new(joint),
+            separate: DiagonalFilter::new(dimension, SCORE_VARIANCE),
             squared_slope: RecentMean::default(),
             gradient: Row::new(dimension),
         })
@@ -86,8 +87,8 @@ impl NewtonPredictorRecipe {
 #[serde(remote = "Self")]
 pub struct NewtonPredictor {
     weights: Weights,
-    joint: JointBeliefs,
-    separate: Beliefs,
+    joint: FullFilter,
+    separate: DiagonalFilter,
     squared_slope: RecentMean,
     gradient: Row,
 }
@@ -123,7 +124,7 @@ impl GradientLearner for NewtonPredictor {
         if slope == 0.0 || typical_slope == 0.0 {
             return Ok(());
         }
-        let measurement = Measurement { gain: CURVATURE, surprise: -slope / typical_slope };
+        let measurement = Measurement { gain: CURVATURE, innovation: -slope / typical_slope };
         let size = self.joint.means().len() as u32;
         let features = entries.iter().map(|&(coordinate, value)| (coordinate, value / slope));
         let joint = features.clone().filter(|&(coordinate, _)| coordinate < size);
@@ -131,11 +132,11 @@ impl GradientLearner for NewtonPredictor {
 
         // This makes the intercept's step shrink like t^(-3/4). At 1/t it could not travel far.
         let rounds = self.squared_slope.count as f64;
-        self.joint.doubt_intercept((rounds * rounds.sqrt()).recip());
-        let room = |coordinate| self.weights.room(coordinate);
+        self.joint.add_intercept_variance((rounds * rounds.sqrt()).recip());
+        let radius = |coordinate| self.weights.radius(coordinate);
         let joint_variance = self.joint.score_variance(joint);
-        let variance = self.separate.update(separate.clone(), measurement, joint_variance, room);
-        self.joint.update(measurement.weigh(variance), room);
+        let variance = self.separate.update(separate.clone(), measurement, joint_variance, radius);
+        self.joint.update(measurement.weigh(variance), radius);
 
         for (coordinate, &mean) in self.joint.means().iter().enumerate() {
             self.weights.place(coordinate, mean);

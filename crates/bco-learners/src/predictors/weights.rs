@@ -2,23 +2,27 @@ use bco_core::set::BoxSet;
 use bco_core::{LinearOracle, Result, Validate, check};
 use serde::{Deserialize, Serialize};
 
-/// The linear models that a predictor chooses from. Coordinate 0 is the intercept.
-///
-/// The set is a box because a box alone lets a few weights change without touching the rest.
-/// A predictor starts at its centre, which should be within about ten units of the best intercept.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct LinearModels {
-    /// The interval of each weight.
-    pub set: BoxSet,
-    /// A change of score that matters, to within a factor of two or so. The default, 1, suits stars
-    /// and log-odds; for marks out of 100, try 20.
-    pub unit: f64,
+bco_core::with_parameters! {
+    /// The linear models that a predictor chooses from. Coordinate 0 is the intercept.
+    ///
+    /// The set is a box because a box alone lets a few weights change without touching the rest.
+    /// A predictor starts at its centre, which should be within about ten units of the best intercept.
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+    pub struct LinearModels {
+        /// The interval of each weight.
+        pub set: BoxSet,
+    }
+    parameters {
+        /// A change of score that matters, to within a factor of two or so. 1 suits stars and log-odds; for
+        /// marks out of 100, try 20.
+        unit: f64 = 1.0,
+    }
 }
 
 impl LinearModels {
     /// The models in `set`, with a unit of 1.
     pub fn new(set: BoxSet) -> Self {
-        Self { set, unit: 1.0 }
+        Self::with_defaults(set)
     }
 }
 
@@ -48,7 +52,7 @@ impl Weights {
 
     /// How far from the centre a weight can go.
     #[inline]
-    pub fn room(&self, coordinate: usize) -> f64 {
+    pub fn radius(&self, coordinate: usize) -> f64 {
         let (low, high) = self.models.set.side(coordinate);
         (high - low) / (2.0 * self.models.unit)
     }

@@ -5,6 +5,8 @@ mod exp3;
 mod guarantees;
 mod hedge;
 mod tsallis_inf;
+mod tsallis_switch;
+mod ucb;
 
 use bco_core::{ArmLearner, Stream};
 

@@ -3,6 +3,7 @@
 //! The 2d signed axes have the sphere's moments up to degree 3, so on a quadratic loss an estimator's
 //! mean is a plain average over them.
 
+mod affine_newton;
 mod bandit_newton;
 mod fkm;
 mod gaussian_search;

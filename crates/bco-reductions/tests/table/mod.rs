@@ -7,10 +7,11 @@ use bco_core::{
     Arms, ConvexProblem, ConvexSet, Domain, Features, Learner, LossRange, Recipe, Sees, Subsets,
 };
 use bco_learners::{
-    BanditNewtonRecipe, BanditPredictorRecipe, BlumMansourRecipe, ConstantRecipe, Exp3Recipe,
-    Exp3SRecipe, FkmRecipe, GraduRecipe, GridKernelRecipe, HazanKaleRecipe, InterceptSearchRecipe,
-    LineKernelRecipe, LinearModels, McMahanBlumRecipe, OnlineNewtonRecipe, ScribleRecipe,
-    SecondOrderRecipe, TsallisInfRecipe, UniformRecipe,
+    AffineNewtonRecipe, BanditNewtonRecipe, BanditPredictorRecipe, BlumMansourRecipe,
+    ConstantRecipe, Exp3Recipe, Exp3SRecipe, FkmRecipe, GraduRecipe, GridKernelRecipe,
+    HazanKaleRecipe, InterceptSearchRecipe, LineKernelRecipe, LinearModels, McMahanBlumRecipe,
+    OnlineNewtonRecipe, ScribleRecipe, SecondOrderRecipe, TsallisInfRecipe, TsallisSwitchRecipe,
+    UcbRecipe, UniformRecipe,
 };
 use bco_memory::Memory;
 use bco_reductions::{
@@ -120,6 +121,8 @@ pub fn arm_learners<C: Check>() {
         with_reductions::<C, _>(Exp3SRecipe::new(arms, losses(), 2), domain);
         with_reductions::<C, _>(TsallisInfRecipe::new(arms, losses()), domain);
         with_reductions::<C, _>(TsallisInfRecipe::reduced_variance(arms, losses()), domain);
+        with_reductions::<C, _>(TsallisSwitchRecipe::new(arms, losses(), 2.0), domain);
+        with_reductions::<C, _>(UcbRecipe::new(arms, losses()), domain);
         row::<C, _, _>(&BlumMansourRecipe::new(TsallisInfRecipe::new(arms, losses())), domain);
     }
 }
@@ -155,6 +158,7 @@ pub fn gradient_learners<C: Check>() {
 pub fn newton_learners<C: Check>() {
     for (problem, set) in problems() {
         with_extension::<C>(BanditNewtonRecipe::new(problem.clone()), &set);
+        with_extension::<C>(AffineNewtonRecipe::new(set.clone(), losses(), 2, 1), &set);
         with_extension::<C>(SecondOrderRecipe::new(problem.clone()), &set);
         with_extension::<C>(OnlineNewtonRecipe::new(problem), &set);
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, OptionalExtension, params};
 
 use super::rounds::Rounds;
 use super::snapshot::Snapshot;
@@ -62,12 +62,47 @@ impl Database {
 
     /// [`begin`](Self::begin) on a file that must hold a tuner.
     pub fn open(path: &Path, access: Access) -> Result<Self> {
-        let database = Self::begin(path, access)?;
-        match (database.pragma("application_id")?, database.pragma("user_version")? as u32) {
-            (APPLICATION_ID, VERSION) => Ok(database),
-            (APPLICATION_ID, version) => Err(FileError::Version { path: path.into(), version }),
-            _ => Err(FileError::Foreign(path.into())),
+        Self::begin(path, access)?.holding_a_tuner()
+    }
+
+    /// A database in memory: a blank one, or else the file with these `bytes`, which must hold a tuner.
+    pub fn in_memory(bytes: Option<&[u8]>) -> Result<Self> {
+        let path = Path::new("the saved tuner");
+        let open = || {
+            let mut connection = Connection::open_in_memory()?;
+            bytes
+                .map(|bytes| connection.deserialize_read_exact(MAIN_DB, bytes, bytes.len(), true))
+                .transpose()?;
+            Ok(connection)
+        };
+        let connection = open().map_err(|cause| FileError::from_sqlite("open", path, cause))?;
+        let database = Self {
+            connection,
+            path: path.into(),
+            access: bytes.map_or(Access::Create, |_| Access::Read),
+        };
+        if bytes.is_some() { database.holding_a_tuner() } else { Ok(database) }
+    }
+
+    /// The bytes of its file.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        let bytes = self.connection.serialize(MAIN_DB).map(|data| data.to_vec());
+        bytes.map_err(|cause| FileError::from_sqlite("save", &self.path, cause))
+    }
+
+    fn holding_a_tuner(self) -> Result<Self> {
+        match (self.pragma("application_id")?, self.pragma("user_version")? as u32) {
+            (APPLICATION_ID, VERSION) => Ok(self),
+            (APPLICATION_ID, version) => Err(FileError::Version { path: self.path, version }),
+            _ => Err(FileError::Foreign(self.path)),
         }
+    }
+
+    /// The tuner with its whole ledger.
+    pub fn tuner<S: Strategy>(&self) -> Result<Tuner<S>> {
+        let session = self.session()?;
+        let ledger = self.rounds(&session).all()?.into_owned();
+        Ok(Tuner { session, ledger })
     }
 
     pub fn sql<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {

@@ -45,6 +45,20 @@ enum Contents<S> {
     Format1(Box<Tuner<S>>, Option<Log>),
 }
 
+impl<S: Strategy> Tuner<S> {
+    /// The bytes of a state file that holds this tuner. Unlike its serde form, they open in every later version.
+    pub fn to_state_bytes(&self) -> Result<Vec<u8>> {
+        let database = Database::in_memory(None)?;
+        database.create(self, None)?;
+        database.into_bytes()
+    }
+
+    /// The tuner in the bytes that [`to_state_bytes`](Self::to_state_bytes) gave.
+    pub fn from_state_bytes(bytes: &[u8]) -> Result<Self> {
+        Database::in_memory(Some(bytes))?.tuner()
+    }
+}
+
 impl StateFile {
     /// Checks the state file at `path`. Each later call reads it afresh.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -129,13 +143,14 @@ impl<S: Strategy> StateFile<S> {
     /// A copy of the tuner as it is now, with its whole ledger.
     pub fn load(&self) -> Result<Tuner<S>> {
         match self.read()? {
-            Contents::Current(database) => {
-                let session = database.session()?;
-                let ledger = database.rounds(&session).all()?.into_owned();
-                Ok(Tuner { session, ledger })
-            }
+            Contents::Current(database) => database.tuner(),
             Contents::Format1(tuner, _) => Ok(*tuner),
         }
+    }
+
+    /// Where it is, with links resolved.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// See [`Tuner::settings`].

@@ -36,7 +36,7 @@ pub struct Review<'a, S> {
     /// What the search has cost, once that can be said.
     pub cost: Option<Cost>,
     /// Whether more rounds are likely to pay, once that can be said.
-    pub outlook: Option<Outlook>,
+    pub further_tuning: Option<FurtherTuning>,
 }
 
 /// How much worse a round is than at the best setting when one knob differs from it.
@@ -61,9 +61,9 @@ pub struct Cost {
     pub rounds_to_repay: Option<f64>,
 }
 
-/// The two sides of carrying on.
+/// What more rounds are expected to gain, and to cost.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Outlook {
+pub struct FurtherTuning {
     /// How much better than at the best setting a round can be expected to get.
     pub further_gain: f64,
     /// How much worse than at the best setting the recent rounds were, on average.
@@ -94,17 +94,24 @@ impl<S: Strategy> Tuner<S> {
             });
         let recent = records(1, rounds.len().saturating_sub(RECENT_ROUNDS));
         let probing_cost = mean_excess(session, &recent, |context| session.recommend(context).0);
-        let outlook = status.further_gain.zip(probing_cost).map(|(further_gain, cost)| {
+        let further_tuning = status.further_gain.zip(probing_cost).map(|(further_gain, cost)| {
             let negligible = LEAST_FURTHER_GAIN * status.gain.map_or(0.0, |gain| gain.estimate);
             let probing_cost = cost.max(0.0);
-            Outlook {
+            FurtherTuning {
                 further_gain,
                 probing_cost,
                 is_likely_to_pay: further_gain > probing_cost.max(negligible),
             }
         });
         let start = session.space.columns.knobs.named(session.definition.start.clone());
-        Ok(Review { tuner: self, effects: effects(session, &status), status, start, cost, outlook })
+        Ok(Review {
+            tuner: self,
+            effects: effects(session, &status),
+            status,
+            start,
+            cost,
+            further_tuning,
+        })
     }
 }
 

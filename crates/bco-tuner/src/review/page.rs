@@ -7,7 +7,7 @@ use bco_report::grid;
 use maud::{Markup, html};
 
 use super::plots::{self, DOT_LIMIT, Timeline};
-use super::{Cost, EFFECT_LIMIT, Outlook, Review};
+use super::{Cost, EFFECT_LIMIT, FurtherTuning, Review};
 use crate::status::{short, significant, with_interval};
 use crate::strategy::Strategy;
 use crate::{Kind, Knob, Warning};
@@ -67,7 +67,9 @@ impl<S: Strategy> Review<'_, S> {
 
     fn carrying_on(&self) -> Markup {
         let question = "Will more rounds pay?";
-        let Some(Outlook { further_gain, probing_cost, is_likely_to_pay }) = self.outlook else {
+        let Some(FurtherTuning { further_gain, probing_cost, is_likely_to_pay }) =
+            self.further_tuning
+        else {
             return verdict(question, false, "Too early to tell.", "Play more rounds first.");
         };
         let (gain, cost) = (significant(further_gain, 2), significant(probing_cost, 2));
@@ -141,7 +143,7 @@ impl<S: Strategy> Review<'_, S> {
             @if !timeline.0.is_empty() {
                 h2 { "How the rounds went" }
                 @if timeline.0.len() > DOT_LIMIT { p.aside { "The rounds are thinned evenly to " (DOT_LIMIT) " dots or fewer." } }
-                (grid("results", &plots::results(self, &timeline)))
+                (grid(&plots::results(self, &timeline)))
             }
             @if !effects.is_empty() {
                 h2 { "Each knob's effect" }
@@ -149,11 +151,11 @@ impl<S: Strategy> Review<'_, S> {
                     "How much worse a round is when one knob leaves its best value, with 95% intervals. "
                     "Far from the values that were tried, this is little more than a guess."
                 }
-                (grid("effects", &effects))
+                (grid(&effects))
             }
             @if !timeline.0.is_empty() {
                 h2 { "What was tried" }
-                (grid("knobs", &plots::knobs(self, &timeline)))
+                (grid(&plots::knobs(self, &timeline)))
                 @if self.tuner.settings().knobs.len() > EFFECT_LIMIT {
                     p.aside { "Only " (EFFECT_LIMIT) " knobs are drawn. The history has them all." }
                 }

@@ -50,13 +50,13 @@ fn the_cost_and_the_outlook_weigh_the_measured_rounds() {
         review.cost,
         Some(Cost { rounds: 3, against_start: 2.5, rounds_to_repay: Some(2.0) })
     );
-    let outlook = review.outlook.unwrap();
+    let further_tuning = review.further_tuning.unwrap();
     assert_eq!(
-        (outlook.further_gain, outlook.probing_cost, outlook.is_likely_to_pay),
+        (further_tuning.further_gain, further_tuning.probing_cost, further_tuning.is_likely_to_pay),
         (0.5, 1.0 / 3.0, true)
     );
     play(&mut tuner, [at("x=1", 0.25)]);
-    assert!(!tuner.review(&[]).unwrap().outlook.unwrap().is_likely_to_pay);
+    assert!(!tuner.review(&[]).unwrap().further_tuning.unwrap().is_likely_to_pay);
 }
 
 #[cfg(feature = "report")]

@@ -43,13 +43,13 @@ pub struct Run {
 }
 
 /// What Ctrl-C must tidy up.
-struct Underway {
+struct RoundInProgress {
     state: StateFile,
     bar: ProgressBar,
     running: Option<Tree>,
 }
 
-impl Underway {
+impl RoundInProgress {
     /// The open round stays waiting, and the next run plays it.
     fn interrupt(&mut self) {
         self.running.take().into_iter().for_each(Tree::stop);
@@ -63,8 +63,9 @@ impl Run {
         let state = self.setup.state(&self.state)?;
         let style = ProgressStyle::with_template("{pos}/{len} rounds {wide_bar} {msg} {eta} left")?;
         let bar = ProgressBar::new(self.rounds).with_style(style);
-        let underway = Underway { state: state.clone(), bar: bar.clone(), running: None };
-        let played = self.play(&state, &bar, &Guarded::new(underway, Underway::interrupt)?);
+        let in_progress = RoundInProgress { state: state.clone(), bar: bar.clone(), running: None };
+        let played =
+            self.play(&state, &bar, &Guarded::new(in_progress, RoundInProgress::interrupt)?);
         bar.finish_and_clear();
         played?;
         super::print(&state.status()?.to_string())
@@ -74,7 +75,7 @@ impl Run {
         &self,
         state: &StateFile,
         bar: &ProgressBar,
-        underway: &Guarded<Underway>,
+        in_progress: &Guarded<RoundInProgress>,
     ) -> Result<()> {
         let mut input = Input::new(&state.settings()?, self.replica.name.clone());
         bar.tick();
@@ -84,7 +85,7 @@ impl Run {
             )?;
             let ask = state.ask_with(&request)?;
             let play = || {
-                let report = self.measure(&ask, bar, underway)?;
+                let report = self.measure(&ask, bar, in_progress)?;
                 report
                     .loss
                     .into_iter()
@@ -101,18 +102,18 @@ impl Run {
         &self,
         ask: &Ask,
         bar: &ProgressBar,
-        underway: &Guarded<Underway>,
+        in_progress: &Guarded<RoundInProgress>,
     ) -> Result<Report> {
         let command = template::command(&self.command, ask, self.replica.name.as_deref())?;
         let process = {
-            let mut underway = underway.lock();
+            let mut in_progress = in_progress.lock();
             let process = Process::spawn(command)?;
-            underway.running = Some(process.tree());
+            in_progress.running = Some(process.tree());
             process
         };
         let exit = process.wait(self.timeout);
         // After Ctrl-C this never returns, so the stopped program is not reported as a failure.
-        underway.lock().running = None;
+        in_progress.lock().running = None;
         match exit? {
             Exit::Success { elapsed, last_line } if self.time => {
                 Ok(Report { metrics: metrics(&last_line), ..elapsed.as_secs_f64().into() })

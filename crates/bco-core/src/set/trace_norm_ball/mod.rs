@@ -39,12 +39,12 @@ pub struct TraceNormBall {
     spectra: L1Ball,
     factors: Box<Factors>,
     /// Present if the factors are those of the point that the last call left.
-    kept: Option<Kept>,
+    last_point: Option<LastPoint>,
     scratch: Box<Scratch>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Kept {
+struct LastPoint {
     /// Shows whether the caller has changed the point since.
     fingerprint: u64,
     updates: usize,
@@ -57,7 +57,7 @@ impl TraceNormBall {
         Ok(Self {
             spectra: L1Ball::new(rows.min(columns), radius)?,
             factors: Box::new(Factors::new(rows, columns)),
-            kept: None,
+            last_point: None,
             scratch: Box::new(Scratch::new(rows, columns)),
         })
     }
@@ -82,18 +82,18 @@ impl TraceNormBall {
     }
 
     fn project_afresh(&mut self, point: &mut [f64], keep: bool) {
-        self.kept = None;
+        self.last_point = None;
         spectrum::project(point, &mut self.spectra, &mut self.factors, keep, &mut self.scratch);
     }
 
     fn descend_sparse(&mut self, point: &mut [f64], step: f64, entries: &[(u32, f64)]) {
-        let kept = self.kept.take().filter(|kept| {
-            kept.updates < UPDATE_LIMIT
+        let last_point = self.last_point.take().filter(|last_point| {
+            last_point.updates < UPDATE_LIMIT
                 && entries.len() <= ENTRY_LIMIT
-                && kept.fingerprint == fingerprint(point)
+                && last_point.fingerprint == fingerprint(point)
         });
         Gradient::Sparse(entries).add_to(point, -step);
-        match kept {
+        match last_point {
             Some(_) => {
                 for &(index, slope) in entries {
                     self.factors.add_to_entry(index as usize, -step * slope, &mut self.scratch);
@@ -103,8 +103,8 @@ impl TraceNormBall {
             None if self.is_plainly_inside(point) => return,
             None => self.project_afresh(point, true),
         }
-        let updates = kept.map_or(0, |kept| kept.updates + entries.len());
-        self.kept = Some(Kept { fingerprint: fingerprint(point), updates });
+        let updates = last_point.map_or(0, |last_point| last_point.updates + entries.len());
+        self.last_point = Some(LastPoint { fingerprint: fingerprint(point), updates });
     }
 }
 
@@ -114,7 +114,7 @@ impl LinearOracle for TraceNormBall {
     }
 
     fn minimise_linear(&mut self, cost: &[f64], out: &mut [f64]) {
-        self.kept = None;
+        self.last_point = None;
         lanczos::find_leading_pair(cost, &mut self.factors, &mut self.scratch);
         self.factors.values.fill(-self.spectra.outer_radius());
         out.fill(0.0);
@@ -140,7 +140,7 @@ impl ConvexSet for TraceNormBall {
     }
 
     fn gauge(&mut self, point: &[f64]) -> f64 {
-        self.kept = None;
+        self.last_point = None;
         spectrum::trace_norm(point, &mut self.factors, &mut self.scratch) / self.outer_radius()
     }
 
@@ -166,11 +166,11 @@ impl Clone for TraceNormBall {
     fn clone(&self) -> Self {
         let (rows, columns) = self.shape();
         let mut factors = Box::new(Factors::new(rows, columns));
-        if self.kept.is_some() {
+        if self.last_point.is_some() {
             factors.copy_from(&self.factors);
         }
         let scratch = Box::new(Scratch::new(rows, columns));
-        Self { spectra: self.spectra.clone(), factors, kept: self.kept, scratch }
+        Self { spectra: self.spectra.clone(), factors, last_point: self.last_point, scratch }
     }
 }
 
@@ -179,21 +179,21 @@ impl Clone for TraceNormBall {
 struct Saved {
     radius: f64,
     factors: Factors,
-    kept: Option<Kept>,
+    last_point: Option<LastPoint>,
 }
 
 impl From<TraceNormBall> for Saved {
     fn from(ball: TraceNormBall) -> Self {
-        Self { radius: ball.outer_radius(), factors: *ball.factors, kept: ball.kept }
+        Self { radius: ball.outer_radius(), factors: *ball.factors, last_point: ball.last_point }
     }
 }
 
 impl TryFrom<Saved> for TraceNormBall {
     type Error = Error;
 
-    fn try_from(Saved { radius, factors, kept }: Saved) -> Result<Self> {
+    fn try_from(Saved { radius, factors, last_point }: Saved) -> Result<Self> {
         let (rows, columns) = factors.shape();
-        let mut ball = Self { kept, ..Self::new(rows, columns, radius)? };
+        let mut ball = Self { last_point, ..Self::new(rows, columns, radius)? };
         factors.check()?;
         ball.factors.copy_from(&factors);
         Ok(ball)

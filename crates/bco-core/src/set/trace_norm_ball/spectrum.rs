@@ -12,7 +12,7 @@ use super::block::Block;
 use super::factors::{Factors, ROUNDING};
 use super::scratch::{Scratch, Space, multiply, scale_columns};
 use crate::set::L1Ball;
-use crate::set::threshold::Cut;
+use crate::set::threshold::Threshold;
 use crate::{ConvexSet, vector};
 
 /// The greatest σ₁/σ for which σ is taken from the Gram matrix.
@@ -48,7 +48,7 @@ pub(super) fn project(
 
     let mut rank = gram_spectrum(wide, values, Some(short.rb_mut()), space.lend());
     vector::scale(values, block.unit);
-    let cut = Cut::find(values, |value| value, spectra.outer_radius());
+    let cut = Threshold::find(values, |value| value, spectra.outer_radius());
     let doubt = SMALL_VALUE_ERROR * values[0];
     let survivors = values.partition_point(|&value| cut.excess(value + doubt) > 0.0);
     if rank == 0 || rank < survivors {

@@ -110,7 +110,7 @@ fn accept_decimal(cell_type: CellType, text: &str) -> Option<Cell> {
 }
 
 /// A value as a message quotes it. Arrow alone would show text that is stored as bytes in hexadecimal.
-fn shown(array: &dyn Array, row: usize) -> String {
+pub(super) fn shown(array: &dyn Array, row: usize) -> String {
     let text = cast(&array.slice(row, 1), &DataType::Utf8);
     text.and_then(|text| array_value_to_string(&text, 0)).unwrap_or_default()
 }

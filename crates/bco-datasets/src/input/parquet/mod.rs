@@ -2,6 +2,7 @@
 
 mod batches;
 mod cells;
+pub(super) mod columns;
 mod pages;
 mod parts;
 
@@ -10,7 +11,7 @@ use std::path::Path;
 
 use self::batches::{Batches, Footer};
 use self::parts::Part;
-use super::Format;
+use super::format::{self, Format};
 use crate::cell::Cell;
 use crate::error::Fault;
 use crate::schema::Column;
@@ -35,7 +36,7 @@ impl ParquetTables {
         if path.is_dir() {
             return Self::of_folder(kind, path);
         }
-        match super::open(path)? {
+        match format::open(path)? {
             (file, Format::Parquet) => Self::of_file(kind, file),
             _ => Err(Fault::new("this is not a Parquet file; convert it first")),
         }

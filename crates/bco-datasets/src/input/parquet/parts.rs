@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::error::Fault;
-use crate::input::{self, Format};
+use crate::input::format::{self, Format};
 
 /// Subfolders whose presence means that the Parquet files are not simply the table's rows.
 const SIGNS_OF_OTHER_ROWS: [(&str, &str); 3] = [
@@ -53,7 +53,7 @@ pub(super) fn list(folder: &Path) -> Result<Vec<Part>, Fault> {
             continue;
         }
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).display().to_string();
-        let (_, format) = input::open(entry.path()).map_err(|fault| fault.in_member(&name))?;
+        let (_, format) = format::open(entry.path()).map_err(|fault| fault.in_member(&name))?;
         let file_name = entry.file_name().to_string_lossy().to_lowercase();
         if format == Format::Parquet {
             parts.push(Part { path: entry.into_path(), name });

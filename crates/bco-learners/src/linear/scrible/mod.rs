@@ -3,8 +3,8 @@ mod polytope;
 
 use bco_core::set::AnySet;
 use bco_core::{
-    ConvexSet, Learner, LinearOracle, LossRange, Recipe, RegretBound, Result, Stream, Turn,
-    Validate, check, vector,
+    ConvexSet, Derived, Learner, LinearOracle, LossRange, Recipe, RegretBound, Result, Stream,
+    Turn, Validate, check, vector,
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,44 +14,48 @@ use barrier::Barrier;
 /// The centre is about 1/θ from the boundary, so beyond this its probes would drown in rounding.
 const THETA_LIMIT: f64 = 1e12;
 
-/// SCRiBLe (Abernethy, Hazan and Rakhlin 2008): √T regret for linear losses.
-///
-/// Its centre x minimises the estimated losses times η plus a self-concordant barrier. It plays a random
-/// point on the barrier's Dikin ellipsoid around x, which always lies in the set.
-///
-/// For affine losses in the declared range, fixed in advance, the default step has expected regret at
-/// most d√(2ϑT·ln T) + 1 times the range's width, once T ≥ 8ϑ·ln T. A loss outside the range counts as
-/// its nearer end.
-///
-/// | set | ϑ | cost of a round |
-/// |---|---|---|
-/// | ball | 1 | O(d) |
-/// | box | d | O(d) |
-/// | simplex on d + 1 points | d + 1 | O(d) |
-/// | polytope with n faces | n | O(nd²) |
-///
-/// ```
-/// use bco_core::{Learner, LossRange, Recipe, set::Ball};
-/// use bco_learners::ScribleRecipe;
-///
-/// let recipe = ScribleRecipe::new(Ball::new(2, 1.0)?, LossRange::new(-1.0, 1.0)?)?;
-/// let mut learner = recipe.build(20_000, 1)?;
-/// for _ in 0..20_000 {
-///     let loss = learner.decide(&())[0];
-///     learner.observe(loss)?;
-/// }
-/// assert!(learner.centre()[0] < -0.95);
-/// # Ok::<(), bco_core::Error>(())
-/// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct ScribleRecipe {
-    /// A ball, a box, a simplex or a polytope.
-    pub set: AnySet,
-    /// The range of the losses on the set.
-    pub losses: LossRange,
-    /// η, in place of √(ϑ·ln T/(2d²T)), for losses scaled to [−1, 1]. The proof needs η ≤ 1/(4d), and
-    /// the default is capped there.
-    pub step: Option<f64>,
+bco_core::with_parameters! {
+    /// SCRiBLe (Abernethy, Hazan and Rakhlin 2008): √T regret for linear losses.
+    ///
+    /// Its centre x minimises the estimated losses times η plus a self-concordant barrier. It plays a random
+    /// point on the barrier's Dikin ellipsoid around x, which always lies in the set.
+    ///
+    /// For affine losses in the declared range, fixed in advance, the default step has expected regret at
+    /// most d√(2ϑT·ln T) + 1 times the range's width, once T ≥ 8ϑ·ln T. A loss outside the range counts as
+    /// its nearer end.
+    ///
+    /// | set | ϑ | cost of a round |
+    /// |---|---|---|
+    /// | ball | 1 | O(d) |
+    /// | box | d | O(d) |
+    /// | simplex on d + 1 points | d + 1 | O(d) |
+    /// | polytope with n faces | n | O(nd²) |
+    ///
+    /// ```
+    /// use bco_core::{Learner, LossRange, Recipe, set::Ball};
+    /// use bco_learners::ScribleRecipe;
+    ///
+    /// let recipe = ScribleRecipe::new(Ball::new(2, 1.0)?, LossRange::new(-1.0, 1.0)?)?;
+    /// let mut learner = recipe.build(20_000, 1)?;
+    /// for _ in 0..20_000 {
+    ///     let loss = learner.decide(&())[0];
+    ///     learner.observe(loss)?;
+    /// }
+    /// assert!(learner.centre()[0] < -0.95);
+    /// # Ok::<(), bco_core::Error>(())
+    /// ```
+    #[derive(Debug, Clone, Serialize, Deserialize)]
+    pub struct ScribleRecipe {
+        /// A ball, a box, a simplex or a polytope.
+        pub set: AnySet,
+        /// The range of the losses on the set.
+        pub losses: LossRange,
+    }
+    parameters {
+        /// Step size η, for losses scaled to [−1, 1]. The proof needs η ≤ 1/(4d). Default: √(ϑ·ln
+        /// T/(2d²T)), capped there.
+        step: Option<f64> = None,
+    }
 }
 
 impl ScribleRecipe {
@@ -59,7 +63,7 @@ impl ScribleRecipe {
     pub fn new(set: impl Into<AnySet>, losses: LossRange) -> Result<Self> {
         let set = set.into();
         barrier::parameter(&set)?;
-        Ok(Self { set, losses, step: None })
+        Ok(Self::with_defaults(set, losses))
     }
 
     /// The step, and the bound.
@@ -103,6 +107,10 @@ impl Recipe for ScribleRecipe {
 
     fn regret_bound(&self, horizon: u64) -> RegretBound {
         self.tuning(horizon).map_or(RegretBound::trivial(self.losses, horizon), |tuning| tuning.1)
+    }
+
+    fn derived(&self, horizon: u64) -> Result<Derived> {
+        Ok(vec![("step", self.tuning(horizon)?.0)])
     }
 
     fn loss_range(&self) -> LossRange {
