@@ -6,6 +6,7 @@
 mod bench;
 mod ci;
 mod layering;
+mod python;
 
 use std::process::{Command, ExitCode};
 
@@ -17,17 +18,24 @@ cargo xtask fetch NAME [--from URL_OR_FILE]                        download a da
 cargo xtask bench [FILTER] [--save-baseline NAME | --baseline NAME]  run criterion
 cargo xtask bench --throughput [WORKLOAD…]                         time the workloads of the numba peer
 cargo xtask fit (constants | score | ablation)                     fit and examine the default learner
-cargo xtask ci                                                     format, lints, layering, tests and docs";
+cargo xtask python                                                 check and test the Python code alone
+cargo xtask ci                                                     format, lints, layering, tests and docs, in Rust and Python";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    // Tasks name files from the root of the checkout, but the command takes the user's own paths.
+    let in_root = |task: fn() -> Result| {
+        std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
+        task()
+    };
     let outcome = match arguments.as_slice() {
         ["reproduce", ..] => bco(&arguments),
         ["fetch", ..] => bco(&[&["data"], arguments.as_slice()].concat()),
         ["bench", rest @ ..] => bench::run(rest),
         ["fit", rest @ ..] => run(cargo("run --release --package bco-fit --").args(rest)),
-        ["ci"] => ci::run(),
+        ["python"] => in_root(python::check),
+        ["ci"] => in_root(ci::run),
         [] | ["help" | "--help" | "-h"] => {
             return {
                 println!("{USAGE}");
@@ -65,12 +73,13 @@ fn cargo(arguments: &str) -> Command {
 }
 
 fn run(command: &mut Command) -> Result {
-    let status = command.status()?;
+    let program = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().map_err(|error| format!("cannot start {program}: {error}"))?;
     if status.success() {
         return Ok(());
     }
     let words: Vec<_> = command.get_args().map(|word| word.to_string_lossy()).collect();
-    Err(format!("`cargo {}` failed", words.join(" ")).into())
+    Err(format!("`{program} {}` failed", words.join(" ")).into())
 }
 
 fn output(command: &mut Command) -> Result<String> {
