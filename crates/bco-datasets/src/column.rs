@@ -3,6 +3,7 @@
 use crate::Place;
 use crate::cell::{is_missing_mark, thousands_mark};
 use crate::error::Fault;
+use crate::time_order::TimeOrder;
 
 /// The most cells of a [`NumberTable`](crate::NumberTable), which is held in memory.
 pub const CELL_LIMIT: u64 = 200_000_000;
@@ -59,11 +60,12 @@ pub(crate) struct Column {
     pub values: Vec<f64>,
     /// The row and text of the first cell that is neither a number nor missing.
     first_word: Option<(usize, String)>,
+    pub times: TimeOrder,
 }
 
 impl Column {
     pub fn new(position: usize, header: String) -> Self {
-        Self { position, header, values: Vec::new(), first_word: None }
+        Self { position, header, values: Vec::new(), first_word: None, times: TimeOrder::default() }
     }
 
     pub fn name(&self) -> String {

@@ -20,6 +20,7 @@ mod sink;
 pub mod synthetic;
 mod table;
 mod text;
+mod time_order;
 mod vectorised;
 mod workers;
 mod writer;

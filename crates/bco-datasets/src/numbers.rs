@@ -11,6 +11,7 @@ use crate::{Result, input};
 /// A title above the table, empty rows and empty columns are passed over, and the header may be missing. A
 /// column of dates or other text is left out. So is one that numbers the rows: it is the first, and either has
 /// a name such as `date` or `index`, or holds rising whole numbers under no name or counts up by one.
+/// A last row of totals is left out too, and rows whose dates run backwards are put in order of time.
 ///
 /// ```
 /// use bco_datasets::NumberTable;
@@ -30,6 +31,8 @@ pub struct NumberTable {
     pub values: Vec<f64>,
     /// The names of the columns that were taken for labels of the rows.
     pub left_out: Vec<String>,
+    /// Whether the file had its newest row first.
+    pub was_reversed: bool,
 }
 
 impl NumberTable {
@@ -77,8 +80,33 @@ impl NumberTable {
         if values.is_empty() {
             return Err(Fault::new("the table has no numbers besides the labels of its rows"));
         }
-        Ok(Self { names: kept.iter().map(|column| column.name()).collect(), values, left_out })
+        if ends_in_totals(&values, kept.len()) {
+            values.truncate(values.len() - kept.len());
+        }
+        let was_reversed = columns.iter().any(|column| column.times.is_newest_first());
+        if was_reversed {
+            values.reverse();
+            values.chunks_exact_mut(kept.len()).for_each(<[f64]>::reverse);
+        }
+        Ok(Self {
+            names: kept.iter().map(|column| column.name()).collect(),
+            values,
+            left_out,
+            was_reversed,
+        })
     }
+}
+
+/// Whether each number of the last row is the sum of those above it, and one exceeds them all, which chance would seldom give.
+fn ends_in_totals(values: &[f64], width: usize) -> bool {
+    let (rows, last) = values.split_at(values.len() - width);
+    let above = |column: usize| rows.iter().skip(column).step_by(width);
+    let is_sum =
+        |column| (above(column).sum::<f64>() - last[column]).abs() <= 1e-3 * last[column].abs();
+    let stands_out = |column| {
+        rows.len() > 3 * width && above(column).all(|value: &f64| value.abs() < last[column].abs())
+    };
+    (0..width).all(is_sum) && (0..width).any(stands_out)
 }
 
 fn find<'a>(columns: &'a [Column], name: &str) -> Result<&'a Column, Fault> {

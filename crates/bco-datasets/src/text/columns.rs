@@ -38,7 +38,11 @@ pub(crate) fn read(text: impl Read) -> Result<Columns, Fault> {
             });
             for column in &mut columns {
                 let field = fields.next().unwrap_or_default();
-                column.push(spelled_number(&field, decimal_mark), || field.into_owned());
+                let number = spelled_number(&field, decimal_mark);
+                if number.is_none() {
+                    column.times.push_text(&field);
+                }
+                column.push(number, || field.into_owned());
             }
             if fields.any(|field| !field.is_empty()) {
                 return Err(Fault::new(format!(
@@ -64,13 +68,19 @@ struct Layout {
 
 impl Layout {
     fn detect(sample: &[Line<'_>]) -> Result<Self, Fault> {
-        // The last line of the sample is a row, whatever stands above the table.
-        let last = &sample[sample.len() - 1];
-        let splits_last = |separator: &Separator| {
-            let fields = separator.split(last.text);
-            fields.len() > 1 && fields.iter().any(|field| is_number(field))
+        // The last line of the sample that has a number is a row, whatever stands above the table.
+        let separator_of = |line: &Line<'_>| {
+            Separator::ALL.into_iter().find(|separator| {
+                let fields = separator.split(line.text);
+                fields.len() > 1 && fields.iter().any(|field| is_number(field))
+            })
         };
-        let separator = Separator::ALL.into_iter().find(splits_last).unwrap_or(Separator::ALL[0]);
+        let has_number = |line: &Line<'_>| {
+            separator_of(line).is_some() || is_number(&Separator::ALL[0].split(line.text).concat())
+        };
+        let sample = &sample[..=sample.iter().rposition(has_number).unwrap_or(0)];
+        let last = &sample[sample.len() - 1];
+        let separator = separator_of(last).unwrap_or(Separator::ALL[0]);
         let lines: Vec<Vec<String>> =
             sample.iter().map(|line| separator.split(line.text)).collect();
         let model = &lines[lines.len() - 1];

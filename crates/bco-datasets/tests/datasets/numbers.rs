@@ -21,6 +21,12 @@ fn text(header: &str, separator: &str, label: impl Fn(usize) -> String) -> Strin
     format!("{header}\n{}", String::from_iter(rows))
 }
 
+fn newest_first(text: &str) -> String {
+    let mut lines = Vec::from_iter(text.lines());
+    lines[1..].reverse();
+    lines.join("\n")
+}
+
 #[test]
 fn labels_of_rows_are_left_out_however_the_file_is_saved() {
     let plain = text("left,right", ",", |_| String::new());
@@ -35,6 +41,12 @@ fn labels_of_rows_are_left_out_however_the_file_is_saved() {
         format!("\u{feff}Losses by day\n\n{}\n,,\n", dated.replace('\n', "\r\n")),
         plain.replace("1250.5", "\"1,250.5\"").replace("0.25", "25%"),
         plain.replace('\n', ",\n"),
+        format!("{dated}Total,1253.5,2.125\n\nSource: a broker\n"),
+        newest_first(&dated),
+        newest_first(&text("Date,left,right", ",", |row| {
+            format!("{}/{}/2024,", 1 + row / 3, 1 + (row + 9) % 12)
+        })),
+        text("Date,left,right", ",", |row| format!("{}/{}/2024,", 25 - row, 1 + row)),
     ];
     for file in files {
         let table = read(&file, None).unwrap_or_else(|error| panic!("{error}\n{file}"));
@@ -62,6 +74,8 @@ fn parquet_reads_like_text() {
         (table.values, table.left_out),
         (VALUES.into(), vec!["when".into(), "__index_level_0__".into()])
     );
+    let backwards = Vec::from_iter(VALUES.chunks(2).enumerate().map(row).rev());
+    assert_eq!(read(parquet(&columns, &backwards), None).unwrap().values, VALUES);
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! An Arrow array to cells, whichever type its writer chose.
 
+use std::sync::Arc;
+
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
-use arrow_array::{Array, ArrayAccessor};
-use arrow_cast::cast;
+use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type, UInt32Type};
+use arrow_array::{Array, ArrayAccessor, ArrayRef};
 use arrow_cast::display::array_value_to_string;
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{ArrowError, DataType, TimeUnit};
 
 use crate::Place;
 use crate::cell::{Cell, CellType};
@@ -60,6 +61,22 @@ pub(super) fn read(
     cells.map_err(|row| {
         let refusal = cell_type.refusal(name, shown(array, row).as_bytes());
         Fault::new(refusal).at(Place::Row(rows_before + row as u64 + 1))
+    })
+}
+
+/// Arrow's cast, which is built without optimisation to save a minute. The usual widenings are done here instead.
+pub(super) fn cast(array: &dyn Array, to: &DataType) -> Result<ArrayRef, ArrowError> {
+    Ok(match (array.data_type(), to) {
+        (DataType::Int32, DataType::Int64) => {
+            Arc::new(array.as_primitive::<Int32Type>().unary::<_, Int64Type>(i64::from))
+        }
+        (DataType::UInt32, DataType::Int64) => {
+            Arc::new(array.as_primitive::<UInt32Type>().unary::<_, Int64Type>(i64::from))
+        }
+        (DataType::Float32, DataType::Float64) => {
+            Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float64Type>(f64::from))
+        }
+        _ => arrow_cast::cast(array, to)?,
     })
 }
 

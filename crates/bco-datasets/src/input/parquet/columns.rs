@@ -4,15 +4,15 @@ use std::fs::File;
 
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::types::Float64Type;
-use arrow_cast::cast;
+use arrow_array::types::{Float64Type, Int64Type};
 use arrow_schema::DataType;
 
 use super::batches::Footer;
-use super::cells::shown;
+use super::cells::{cast, shown};
 use crate::Place;
 use crate::column::{Column, Columns, check_cells};
 use crate::error::Fault;
+use crate::time_order::TimeOrder;
 
 pub(crate) fn read(file: File) -> Result<Columns, Fault> {
     let footer = Footer::read(file)?;
@@ -22,6 +22,7 @@ pub(crate) fn read(file: File) -> Result<Columns, Fault> {
     let mut batches = footer.select(0..columns.len())?;
     while let Some(batch) = batches.next_batch()? {
         for (column, array) in columns.iter_mut().zip(batch.columns()) {
+            note_times(array, &mut column.times);
             // A cast would turn a time into its count of ticks.
             let numbers =
                 cast(array, &DataType::Float64).ok().filter(|_| !array.data_type().is_temporal());
@@ -42,4 +43,17 @@ pub(crate) fn read(file: File) -> Result<Columns, Fault> {
         }
     }
     Ok(Columns { columns, places: (1..=batches.rows_read).map(Place::Row).collect() })
+}
+
+fn note_times(array: &dyn Array, times: &mut TimeOrder) {
+    if array.data_type().is_temporal() {
+        let ticks = cast(array, &DataType::Int64);
+        ticks
+            .iter()
+            .flat_map(|ticks| ticks.as_primitive::<Int64Type>())
+            .flatten()
+            .for_each(|ticks| times.push_ticks(ticks));
+    } else if let Some(texts) = array.as_string_opt::<i32>() {
+        texts.iter().flatten().for_each(|text| times.push_text(text));
+    }
 }
