@@ -35,7 +35,7 @@ pub fn all(topic: &mut Topic<'_>) {
 
     let folder = || folder_with(1_000, &format!("{CONTROL}\nlearner = ['lqr', 'ogd', 'fkm']"));
     let results = || run(folder()?.path());
-    topic.call("svg", 1_000, 1, || results().map(|results| move || results.figure().svg()));
+    topic.call("svg", 1_000, 1, || results().map(|results| move || results.figure()));
     topic.call("png", 1_000, 1, || {
         results().map(|results| results.figure()).map(|figure| move || figure.png().ok())
     });

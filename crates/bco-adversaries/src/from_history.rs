@@ -28,6 +28,7 @@ pub struct FromHistory<D: ?Sized + ToOwned> {
     /// Under a window, stale decisions are dropped in bulk, so the front may hold some.
     past: Vec<D::Owned>,
     round: u64,
+    rounds: Option<u64>,
     window: Option<usize>,
     losses: LossRange,
     shape: Shape,
@@ -47,6 +48,7 @@ impl<D: ?Sized + ToOwned> FromHistory<D> {
             loss: Arc::new(loss),
             past,
             round,
+            rounds: None,
             window,
             losses,
             shape: Shape::Unknown,
@@ -69,6 +71,11 @@ impl<D: ?Sized + ToOwned> FromHistory<D> {
     /// policy regret with a certified gap, and needs no gradient for that.
     pub fn with_shape(self, shape: Shape) -> Self {
         Self { shape, ..self }
+    }
+
+    /// Declares that the closure has losses for only so many rounds.
+    pub fn with_rounds(self, rounds: u64) -> Self {
+        Self { rounds: Some(rounds), ..self }
     }
 
     /// Declares a Lipschitz constant, which most learners on vectors need.
@@ -123,6 +130,10 @@ impl<D: ?Sized + ToOwned> Adversary for FromHistory<D> {
 
     fn peek(&self, decision: &D) -> f64 {
         (self.loss)(self.round, self.visible(), decision)
+    }
+
+    fn rounds_left(&self) -> Option<u64> {
+        Some(self.rounds?.saturating_sub(self.round))
     }
 
     fn window(&self) -> Option<usize> {

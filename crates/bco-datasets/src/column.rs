@@ -34,8 +34,9 @@ const INDEX_NAMES: [&str; 22] = [
     "indexlevel0",
 ];
 
-/// So many rows that count up by one are no losses or prices.
+/// So many whole numbers that count up by one, or that only rise or only fall, are no losses or prices.
 const LEAST_COUNTED: usize = 5;
+const LEAST_MONOTONE: usize = 8;
 
 /// A table as it was read, with the place of each row in its file.
 pub(crate) struct Columns {
@@ -96,19 +97,43 @@ impl Column {
         self.header.is_empty() && self.first_word.is_none() && !self.has_numbers()
     }
 
-    pub fn labels_rows(&self, is_first: bool) -> bool {
-        let key: String =
-            self.header.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
+    /// Its header in lower case, without punctuation.
+    fn key(&self) -> String {
+        self.header.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+    }
+
+    fn steps(&self) -> impl Iterator<Item = f64> {
+        self.values.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| !step.is_nan())
+    }
+
+    /// Whether it numbers, dates or names the rows of a table in which other columns may have headers.
+    pub fn labels_rows(&self, is_first: bool, has_headers: bool) -> bool {
+        if !self.has_numbers() {
+            let is_text = self.first_word.as_ref().is_some_and(|(_, word)| !may_be_an_amount(word));
+            return is_text || INDEX_NAMES.contains(&self.key().as_str());
+        }
+        let (key, rows) = (self.key(), self.values.len());
+        let is_whole = self.values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+        let is_monotone =
+            self.steps().all(|step| step > 0.0) || self.steps().all(|step| step < 0.0);
         // pandas stores an index last, and a table that it has read and saved again has two.
         let is_named_so = INDEX_NAMES.contains(&key.as_str()) && (is_first || key.len() > 3);
-        let steps = || self.values.windows(2).map(|pair| pair[1] - pair[0]);
-        let rises =
-            self.values.iter().all(|value| value.fract() == 0.0) && steps().all(|step| step > 0.0);
-        let counts = rises
-            && self.values.len() >= LEAST_COUNTED
-            && (key.is_empty() || steps().all(|step| step == 1.0));
-        let is_text = self.first_word.as_ref().is_some_and(|(_, word)| !may_be_an_amount(word));
-        is_named_so || (is_first && counts) || (is_text && !self.has_numbers())
+        let counts = rows >= LEAST_COUNTED && self.steps().all(|step| step == 1.0);
+        let is_sequence = is_whole && (counts || (is_monotone && rows >= LEAST_MONOTONE));
+        (is_named_so && (is_whole || is_monotone))
+            || (is_first && (is_sequence || (has_headers && self.header.is_empty())))
+    }
+
+    pub fn has_header(&self) -> bool {
+        !self.header.is_empty()
+    }
+
+    /// For a label of the rows: whether it is a time that runs backwards.
+    pub fn is_newest_first(&self) -> bool {
+        // Years, and dates or seconds since 1970 in one number. A mere index says nothing of time.
+        let least = if self.key() == "year" { 0.0 } else { 1e7 };
+        let is_number = self.values.len() > 1 && self.values.iter().all(|&value| value >= least);
+        self.times.is_newest_first() || (is_number && self.steps().all(|step| step < 0.0))
     }
 
     /// The text in `row`, if that is the first that is no number.

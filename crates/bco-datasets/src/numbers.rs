@@ -9,8 +9,8 @@ use crate::{Result, input};
 /// The columns of numbers in a file of delimited text, also inside gzip, or of Parquet.
 ///
 /// A title above the table, empty rows and empty columns are passed over, and the header may be missing. A
-/// column of dates or other text is left out. So is one that numbers the rows: it is the first, and either has
-/// a name such as `date` or `index`, or holds rising whole numbers under no name or counts up by one.
+/// column of dates or other text is left out. So is one that numbers the rows: it has a name such as `date` or
+/// `index`, or is the first and either lacks a name or holds whole numbers that only rise or only fall.
 /// A last row of totals is left out too, and rows whose dates run backwards are put in order of time.
 ///
 /// ```
@@ -31,8 +31,8 @@ pub struct NumberTable {
     pub values: Vec<f64>,
     /// The names of the columns that were taken for labels of the rows.
     pub left_out: Vec<String>,
-    /// Whether the file had its newest row first.
-    pub was_reversed: bool,
+    /// What was done to the rows, in words.
+    pub notes: Vec<String>,
 }
 
 impl NumberTable {
@@ -51,10 +51,12 @@ impl NumberTable {
         names: Option<&[String]>,
     ) -> Result<Self, Fault> {
         columns.retain(|column| !column.is_unused());
+        let has_headers = columns.iter().any(Column::has_header);
         let is_label = |(place, column): &(usize, &Column)| {
-            column.labels_rows(*place == 0 && columns.len() > 1)
+            column.labels_rows(*place == 0 && columns.len() > 1, has_headers)
         };
         let (labels, numbers): (Vec<_>, Vec<_>) = columns.iter().enumerate().partition(is_label);
+        let is_newest_first = labels.iter().any(|(_, column)| column.is_newest_first());
         let (kept, left_out): (Vec<&Column>, _) = match names {
             Some(names) => (
                 names.iter().map(|name| find(&columns, name)).collect::<Result<_, _>>()?,
@@ -80,11 +82,16 @@ impl NumberTable {
         if values.is_empty() {
             return Err(Fault::new("the table has no numbers besides the labels of its rows"));
         }
+        let empty_rows = places.len() - values.len() / kept.len();
+        let mut notes = Vec::from_iter(
+            (empty_rows > 0).then(|| format!("rows without numbers left out: {empty_rows}")),
+        );
         if ends_in_totals(&values, kept.len()) {
+            notes.push("the last row left out as a total".to_owned());
             values.truncate(values.len() - kept.len());
         }
-        let was_reversed = columns.iter().any(|column| column.times.is_newest_first());
-        if was_reversed {
+        if is_newest_first {
+            notes.push("the rows reversed, since their dates run backwards".to_owned());
             values.reverse();
             values.chunks_exact_mut(kept.len()).for_each(<[f64]>::reverse);
         }
@@ -92,12 +99,13 @@ impl NumberTable {
             names: kept.iter().map(|column| column.name()).collect(),
             values,
             left_out,
-            was_reversed,
+            notes,
         })
     }
 }
 
-/// Whether each number of the last row is the sum of those above it, and one exceeds them all, which chance would seldom give.
+/// Whether each number of the last row is the sum of those above it, and one exceeds them all, which chance
+/// would seldom give.
 fn ends_in_totals(values: &[f64], width: usize) -> bool {
     let (rows, last) = values.split_at(values.len() - width);
     let above = |column: usize| rows.iter().skip(column).step_by(width);

@@ -3,6 +3,9 @@
 /// A time as numbers, from the most significant.
 type Time = [i64; 6];
 
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
 /// Fewer steps back could be steps forward with day and month the other way round.
 const LEAST_STEPS_BACK: usize = 3;
 
@@ -23,19 +26,27 @@ impl TimeOrder {
         self.push([[ticks, 0, 0, 0, 0, 0]; 2]);
     }
 
-    /// Takes note of `text` if it is a date in digits, whose year has four and comes first or last.
+    /// Takes note of `text` if it is a date, whose month is a number or an English name.
     pub fn push_text(&mut self, text: &str) {
         if self.0.iter().all(|steps| steps.is_ruled_out) {
             return;
         }
+        let words = || text.split(|letter: char| !letter.is_ascii_alphabetic());
+        let month = (1..).zip(MONTHS).find(|(_, name)| {
+            words().any(|word| word.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(name)))
+        });
         let mut numbers = text
             .split(|letter: char| !letter.is_ascii_digit())
             .filter_map(|digits| digits.parse().ok());
-        match std::array::from_fn::<_, 6, _>(|_| numbers.next().unwrap_or(0)) {
-            time @ [1000..=9999, 1..=12, ..] => self.push([time; 2]),
-            // The hours may be those of a twelve-hour clock.
-            [first @ 1..=31, second @ 1..=31, year @ 1000..=9999, ..] => {
-                self.push([[year, second, first, 0, 0, 0], [year, first, second, 0, 0, 0]]);
+        // Unless the year comes first, the hours may be those of a twelve-hour clock.
+        let day = |year, month, day| [year, month, day, 0, 0, 0];
+        match (month, std::array::from_fn::<_, 6, _>(|_| numbers.next().unwrap_or(0))) {
+            (None, time @ [1000..=9999, 1..=12, ..]) => self.push([time; 2]),
+            (None, [first @ 1..=31, second @ 1..=31, year @ 1..=9999, ..]) => {
+                self.push([day(year, second, first), day(year, first, second)]);
+            }
+            (Some((month, _)), [year @ 1000..=9999, date, ..] | [date, year, ..]) => {
+                self.push([day(year, month, date); 2])
             }
             _ => {}
         }

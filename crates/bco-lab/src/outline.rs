@@ -158,7 +158,17 @@ pub(crate) fn swept(table: &toml::Table) -> impl Iterator<Item = (&String, &toml
 
 /// A swept value as it stands in a label, such as `rho=0.5`.
 pub(crate) fn swept_word(name: &str, value: &toml::Value) -> String {
-    format!("{name}={}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    match value {
+        toml::Value::String(text) => format!("{name}={text}"),
+        // A computed grid holds numbers such as 0.30000000000000004.
+        &toml::Value::Float(number) => {
+            format!(
+                "{name}={}",
+                toml::Value::Float(format!("{number:.12e}").parse().unwrap_or(number))
+            )
+        }
+        other => format!("{name}={other}"),
+    }
 }
 
 /// `label` without `words`, which it may hold between spaces.

@@ -55,7 +55,9 @@ impl Record {
 }
 
 /// Every run of one experiment. [`write_report`](crate::write_report) turns it into files.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// What serde saves of it is tied to this version.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     pub(crate) outline: Outline,
     /// In the order of the outline's jobs.
@@ -96,6 +98,11 @@ impl<'a> SeriesResults<'a> {
 }
 
 impl Results {
+    /// Where its data came from, and what was left out of it, in words.
+    pub fn data_origins(&self) -> &[String] {
+        &self.outline.origins
+    }
+
     /// The experiment's name.
     pub fn name(&self) -> &str {
         &self.outline.name

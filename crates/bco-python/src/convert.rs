@@ -147,6 +147,21 @@ impl PythonSpace for Subsets {
     }
 
     fn from_python(members: &Bound<'_, PyAny>) -> PyResult<Vec<bool>> {
-        Ok(numbers(members)?.into_iter().map(|flag| flag != 0.0).collect())
+        let is_member = |flag| match flag {
+            0.0 | 1.0 => Ok(flag == 1.0),
+            _ => Err(value_error(
+                "a subset has a boolean for each element, not the indices of its members",
+            )),
+        };
+        numbers(members)?.into_iter().map(is_member).collect()
+    }
+}
+
+/// A number. In one dimension, arithmetic on a decision gives it as an array.
+pub fn number(value: &Bound<'_, PyAny>) -> PyResult<f64> {
+    if value.is_instance_of::<numpy::PyUntypedArray>() {
+        value.call_method0("item")?.extract()
+    } else {
+        value.extract()
     }
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use crate::background::in_background;
 use crate::error::{from_lab, value_error};
@@ -12,6 +13,19 @@ pub struct Results(pub Arc<bco_lab::Results>);
 
 #[pymethods]
 impl Results {
+    #[new]
+    fn new(saved: &[u8]) -> PyResult<Self> {
+        postcard::from_bytes(saved).map(Self).map_err(value_error)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Vec<u8>,))> {
+        Ok((py.get_type::<Self>(), (postcard::to_stdvec(&self.0).map_err(value_error)?,)))
+    }
+
+    fn data_origins(&self) -> &[String] {
+        self.0.data_origins()
+    }
+
     fn name(&self) -> &str {
         self.0.name()
     }

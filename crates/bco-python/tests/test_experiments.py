@@ -1,4 +1,5 @@
 import csv
+import pickle
 import signal
 import subprocess
 import sys
@@ -50,6 +51,14 @@ def test_a_notebook_gets_the_figure_and_the_claims():
     assert results.verdicts == {"It is small.": "confirmed"}
     assert "<svg" in results._repr_html_() and "It is small." in results._repr_html_()
     assert results.figure.png().startswith(b"\x89PNG") and results.figure.pdf().startswith(b"%PDF")
+
+
+def test_results_pickle_and_a_computed_sweep_has_short_labels():
+    results = bco.run(SMALL | {"memory": {"name": "discounted", "rho": np.linspace(0.1, 0.5, 5)}})
+    rows = results.summary.to_pylist()
+    copy = pickle.loads(pickle.dumps(results))
+    assert (copy.summary.to_pylist(), copy.figure.svg()) == (rows, results.figure.svg())
+    assert copy.value("centre rho=0.3") > 0
 
 
 def test_progress_ends_at_the_total(capsys):

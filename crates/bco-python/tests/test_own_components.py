@@ -1,5 +1,6 @@
 import random
 import traceback
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -92,6 +93,31 @@ def test_noise_is_the_same_for_the_learner_and_the_comparator():
     assert len({row["value"] for row in results.runs.to_pylist() if row["metric"] == "mean_loss"}) == 3
 
 
+def test_arguments_arrive_as_they_were_meant():
+    usual = np.array([0.1, 0.2])
+
+    @bco.loss(range=(0, 9), convex=True)
+    def weighted(x, weights=usual, level=0.0):
+        return level + np.mean(2 * weights)
+
+    given = {"name": partial(weighted, level=5), "weights": np.array([0.3, 0.4])}
+    results = bco.run(VECTORS | {"adversary": given})
+    assert results.value("centre", "mean_loss") == pytest.approx(5.7)
+    assert results.value("centre", "policy_regret_gap") < 0.01
+    assert "Greedy" in repr(bco.run(ARMS | {"learner": partial(Greedy, explore=0.5)}))
+
+
+def test_the_checks_stop_at_the_horizon():
+    table = np.linspace(0, 1, 60).reshape(20, 3)
+    results = bco.run(ARMS | {"horizon": 20, "adversary": lambda arm, round: table[round, arm], "learner": "constant"})
+    assert results.value("constant") == 0
+
+
+class Bounded(Greedy):
+    def __init__(self, problem, seed, bound=1.0):
+        super().__init__(problem, seed)
+
+
 class Unseeded(Greedy):
     def decide(self):
         self.arm = random.randrange(3)
@@ -110,6 +136,8 @@ class Astray(Greedy):
         (ARMS | {"learner": Astray}, "Astray.decide returned 3"),
         (ARMS | {"learner": {"name": Greedy, "explor": 1}}, "did you mean `explore`"),
         (VECTORS | {"adversary": lambda x: random.random()}, "conformance"),
+        (ARMS | {"learner": {"name": Bounded, "bound": True}}, "rename"),
+        (VECTORS | {"adversary": {"name": lambda x, level: level, "level": [0.5, 7]}}, "is 7.0"),
         (VECTORS | {"adversary": lambda x: 5.0}, "from 0.0 to 1.0"),
         (VECTORS | {"adversary": bco.loss(convex=True)(lambda x: 1 - x @ x / 2)}, "not convex"),
     ],

@@ -24,10 +24,16 @@ pub(crate) fn width(text: &str, size: f64) -> f64 {
     size * text.chars().map(|letter| advance(letter).unwrap_or(1.0)).sum::<f64>()
 }
 
-/// `text` in lines that are no wider than `room`. A word that is too long for a line is broken.
+/// `text` in lines that are no wider than `room`. A word that is too long for a line is broken, after its `=`
+/// if it has one.
 pub(crate) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
+    let is_too_long = |word| width(word, size) > room + 1e-6;
+    let words = text.split_whitespace().flat_map(|word| {
+        let is_broken = is_too_long(word);
+        word.split_inclusive(move |letter| is_broken && letter == '=')
+    });
+    for word in words {
         match lines.last_mut() {
             Some(line) if width(&format!("{line} {word}"), size) <= room + 1e-6 => line.push(' '),
             _ => lines.push(String::new()),

@@ -69,7 +69,7 @@ impl<'a> Plot<'a> {
         Self {
             is_slanted: !panel.x.categories.is_empty() && crowding(&x_ticks) > 1.0,
             y_ticks: y.ticks(((up / (2.0 * size)) as usize).min(7)),
-            title: font::wrap(&panel.title, size, across),
+            title: font::wrap(&panel.title, size, across + size),
             x_label: font::wrap(&panel.x.label, size, across),
             y_label: font::wrap(&panel.y.label, size, up + 3.0 * size),
             panel,

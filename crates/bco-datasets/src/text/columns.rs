@@ -91,10 +91,12 @@ impl Layout {
             let words = cells().filter(|cell| !is_missing_mark(cell)).count() - numbers;
             numbers > words && !is_column_numbers(fields)
         };
-        let first_row = lines
+        let mut first_row = lines
             .iter()
             .position(is_row)
             .ok_or_else(|| last.fault("found no row of numbers here or above"))?;
+        let has_numbers_as_names = first_row == 0 && heads_an_index(&lines[0][0], &model[0]);
+        first_row += usize::from(has_numbers_as_names);
 
         let width = lines[first_row].len();
         let header = lines[..first_row].iter().rposition(|fields| {
@@ -111,7 +113,9 @@ impl Layout {
             names.insert(0, String::new());
         }
         names.resize(width.max(names.len()), String::new());
-        if let Some(header) = header.filter(|&header| is_damaged_row(&lines[header], &numeric)) {
+        if let Some(header) = header
+            .filter(|&header| !has_numbers_as_names && is_damaged_row(&lines[header], &numeric))
+        {
             return Err(sample[header].fault(
                 "this may be a damaged row; if it is a header, rename the columns that are numbers",
             ));
@@ -124,6 +128,16 @@ impl Layout {
 
 fn is_number(field: &str) -> bool {
     ['.', ','].into_iter().any(|mark| spelled_number(field, mark).is_some_and(f64::is_finite))
+}
+
+/// Whether `corner` is the name, or the lack of one, above a column of dates or row numbers such as `label`.
+fn heads_an_index(corner: &str, label: &str) -> bool {
+    let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
+    let is_name = corner.is_empty() || !is_missing_mark(corner);
+    is_name
+        && !has_digit(corner)
+        && has_digit(label)
+        && (!is_number(label) || label.parse::<u64>().is_ok_and(|row| row > 1))
 }
 
 /// Whether this is the `0,1,2` that pandas writes above unnamed columns, after any index.

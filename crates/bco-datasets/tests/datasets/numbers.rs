@@ -43,6 +43,11 @@ fn labels_of_rows_are_left_out_however_the_file_is_saved() {
         plain.replace('\n', ",\n"),
         format!("{dated}Total,1253.5,2.125\n\nSource: a broker\n"),
         newest_first(&dated),
+        newest_first(&text("date,left,right", ",", |row| format!("2024010{},", row + 1))),
+        newest_first(&text("Date,left,right", ",", |row| {
+            format!("\"{} 05, 2024\",", ["Jan", "Feb", "Mar", "Apr", "May"][row])
+        })),
+        text(",left,right", ",", |row| format!("{},", [3, 0, 4, 1, 2][row])),
         newest_first(&text("Date,left,right", ",", |row| {
             format!("{}/{}/2024,", 1 + row / 3, 1 + (row + 9) % 12)
         })),
@@ -58,6 +63,14 @@ fn labels_of_rows_are_left_out_however_the_file_is_saved() {
     }
     let bare = read(text("", ",", |_| String::new()), None).unwrap();
     assert_eq!((bare.names[1].as_str(), bare.values), ("column 2", VALUES.into()));
+}
+
+#[test]
+fn numbers_may_name_the_columns_and_a_ticker_is_no_index() {
+    let rates =
+        read(text("date,0.1,0.01", ",", |row| format!("2024-01-0{},", row + 1)), None).unwrap();
+    assert_eq!((rates.names, rates.values), (vec!["0.1".into(), "0.01".into()], VALUES.into()));
+    assert_eq!(read(text("T,KO", ",", |_| String::new()), None).unwrap().values, VALUES);
 }
 
 #[test]

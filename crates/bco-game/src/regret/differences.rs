@@ -9,7 +9,7 @@ use super::solver::{Evaluation, Region, Solution, Solver};
 /// The most dimensions in which gradients are taken by finite differences.
 pub(super) const DIFFERENCE_LIMIT: usize = 1_000;
 
-/// The most dimensions in which a solution is [polled](poll).
+/// The most axes along which a solution is [polled](poll).
 const POLL_LIMIT: usize = 100;
 
 /// The steps of the differences, as shares of the set's width. The second is for values with few digits.
@@ -17,6 +17,9 @@ const STEPS: [f64; 2] = [1e-7, 1e-3];
 
 /// The relative error of a value that is put down to rounding.
 const ROUNDING: f64 = 1e-15;
+
+/// More than that of any sum of rounds, and far less than that of single precision.
+const SUMMED_ROUNDING: f64 = 1e-12;
 
 type Function<'a> = dyn Fn(&[f64]) -> Result<f64> + 'a;
 
@@ -35,7 +38,7 @@ impl Differences<'_> {
         let found = self.with_step(fine)?;
         let polled = poll(self.function, self.region, found.clone())?;
         let least_expected = if self.convex { found.bound } else { found.value - self.target };
-        if polled.value >= least_expected {
+        if polled.value >= least_expected && self.steps_agree(&found)? {
             return Ok(polled);
         }
         // The fine differences misled: the values are rounded, or the function is not convex.
@@ -44,24 +47,54 @@ impl Differences<'_> {
         Ok(Solution { bound: f64::NEG_INFINITY, ..best })
     }
 
-    /// Searches the set shrunk by the share `step`, which leaves room for a difference along every axis. Half
-    /// of that room is used, since a loss such as x·ln x has no value on the boundary.
+    /// Whether the fine one-sided differences near `found` lie between the coarse ones, as those of a convex function
+    /// do. If its values have few digits, the fine ones are zero or wild.
+    fn steps_agree(&self, found: &Solution) -> Result<bool> {
+        let point = self.shrink(&found.point, STEPS[1]);
+        let value = (self.function)(&point)?;
+        let slack = SUMMED_ROUNDING * value.abs() / STEPS[0];
+        for (chord, _) in (0..point.len()).filter_map(|axis| self.region.chord(axis)) {
+            let [fine, coarse] = STEPS.map(|step| {
+                let [below, above] = self.beside(&point, &chord, step)?;
+                Ok([(value - below) / step, (above - value) / step])
+            });
+            let ([left, right], fine): ([f64; 2], [f64; 2]) = (coarse?, fine?);
+            if !fine
+                .iter()
+                .all(|slope| (left.min(right) - slack..=left.max(right) + slack).contains(slope))
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// `point`, moved towards the centre by the share `step`. That leaves room for a difference along every axis.
+    fn shrink(&self, point: &[f64], step: f64) -> Vec<f64> {
+        zip(point, self.region.start()).map(|(at, centre)| at + step * (centre - at)).collect()
+    }
+
+    /// The values on both sides of `point`, `step` chords apart. They use half of the room, since a loss such as
+    /// x·ln x has no value on the boundary.
+    fn beside(&self, point: &[f64], chord: &[f64], step: f64) -> Result<[f64; 2]> {
+        let [below, above] = [-step / 2.0, step / 2.0].map(|step| {
+            let mut beside = point.to_vec();
+            vector::add_scaled(&mut beside, step, chord);
+            (self.function)(&beside)
+        });
+        Ok([below?, above?])
+    }
+
+    /// Searches the set shrunk by the share `step`.
     fn with_step(&self, step: f64) -> Result<Solution> {
         let centre = self.region.start();
         let chords: Vec<_> = (0..centre.len()).filter_map(|axis| self.region.chord(axis)).collect();
-        let shrink = |point: &[f64]| -> Vec<f64> {
-            zip(point, &centre).map(|(at, centre)| at + step * (centre - at)).collect()
-        };
         let mut objective = |point: &[f64], gradient: &mut [f64]| {
-            let point = shrink(point);
+            let point = self.shrink(point, step);
             let (value, mut squared_error) = ((self.function)(&point)?, 0.0);
             for (slope, (chord, length)) in zip(gradient, &chords) {
-                let [below, above] = [-step / 2.0, step / 2.0].map(|step| {
-                    let mut beside = point.clone();
-                    vector::add_scaled(&mut beside, step, chord);
-                    (self.function)(&beside)
-                });
-                let (below, above, to_slope) = (below?, above?, (1.0 - step) / (step * length));
+                let [below, above] = self.beside(&point, chord, step)?;
+                let to_slope = (1.0 - step) / (step * length);
                 *slope = to_slope * (above - below);
                 // Every subgradient of a convex function lies between the two one-sided differences.
                 let width = (above + below - 2.0 * value).abs() + 4.0 * ROUNDING * value.abs();
@@ -74,7 +107,7 @@ impl Differences<'_> {
             Solver { objective: &mut objective, convex, target, evaluations }.run(self.region)?;
         // By convexity f(shrink(x)) ≤ (1 − step)·f(x) + step·f(centre), which carries the bound to the whole set.
         let bound = (found.bound - step * (self.function)(&centre)?) / (1.0 - step);
-        Ok(Solution { point: shrink(&found.point), value: found.value, bound })
+        Ok(Solution { point: self.shrink(&found.point, step), value: found.value, bound })
     }
 }
 
@@ -86,7 +119,7 @@ pub(super) fn poll(
     found: Solution,
 ) -> Result<Solution> {
     let (origin, mut best) = (found.point.clone(), found);
-    let axes = if origin.len() <= POLL_LIMIT { origin.len() } else { 0 };
+    let axes = origin.len().min(POLL_LIMIT);
     for end in (0..axes).flat_map(|axis| [-1.0, 1.0].map(|sign| region.extreme(axis, sign))) {
         // The first stops just short of the boundary, where a loss such as x·ln x has no value.
         for share in [1.0 - STEPS[0], 0.1, 0.01] {

@@ -416,3 +416,20 @@ fn the_best_linear_feedback_matches_a_grid() -> Result<()> {
     assert!((last(&found.totals) - totals.fold(f64::INFINITY, f64::min)).abs() < 1e-4);
     Ok(())
 }
+
+#[test]
+fn a_loss_in_single_precision_is_still_minimised_and_its_gap_is_true() -> Result<()> {
+    let valley = |x: &[f64]| {
+        f64::from((10.0 * (x[0] - x[1]).powi(2) + 0.02 * (x[0] + x[1] - 1.0).powi(2) + 5.0) as f32)
+    };
+    let wide =
+        |x: &[f64]| f64::from((x.iter().map(|x| (x - 0.5).powi(2)).sum::<f64>() / 150.0) as f32);
+    for (adversary, dimension) in
+        [(by_values(valley, Shape::Convex), 2), (by_values(wide, Shape::Convex), 150)]
+    {
+        let found = solve(&adversary, &Decisions::convex(BoxSet::cube(dimension, -1.0, 1.0)?));
+        let excess = last(&found.totals) - constant_total(&adversary, &vec![0.5; dimension]);
+        assert!(excess < 0.02 && excess <= found.gap, "{excess}, with a gap of {}", found.gap);
+    }
+    Ok(())
+}

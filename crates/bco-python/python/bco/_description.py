@@ -29,7 +29,9 @@ def to_json(description: Mapping[str, Any], name_own: Naming = _refuse_own) -> s
             return os.fspath(value)
         if isinstance(value, Mapping):
             return {name: plain(name, item) for name, item in value.items() if item is not None}
-        if callable(value):
+        if hasattr(value, "columns"):
+            raise TypeError(f"`{key}` cannot be a data frame; save it as CSV or Parquet, and give the path")
+        if callable(value) and key in ("name", "learner", "adversary", "reductions"):
             return name_own(value)
         if isinstance(value, Iterable) and not isinstance(value, set | frozenset | bytes):
             return [plain(key, item) for item in value]

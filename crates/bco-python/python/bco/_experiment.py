@@ -75,12 +75,14 @@ def run(
 def check(
     experiment: Mapping[str, Any] | FilePath, *, own: Sequence[Callable[..., Any]] = (), data: FilePath | None = None
 ) -> str:
-    """Find an experiment's mistakes without playing it, and say how large it is. The arguments are those of `run`.
+    """Find an experiment's mistakes without playing it, and say how large it is and what it took from its files.
 
-    Your own components go through the conformance checks. A learner must play in the set, give one result for one
+    The arguments are those of `run`. Your own components go through the conformance checks.
+    A learner must play in the set, give one result for one
     seed, and carry on exactly after pickling. A loss must be replayed by a copy, and be what `bco.loss` says.
     """
-    return _read(experiment, own, data, True)[0].size()
+    native, _ = _read(experiment, own, data, True)
+    return "\n".join([native.size(), *native.data_origins()])
 
 
 def _read(

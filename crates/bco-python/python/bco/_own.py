@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bco import _bco
@@ -114,6 +115,7 @@ class OwnParameter:
     depth: int
     required: bool
     default: str | None
+    is_array: bool
 
     @staticmethod
     def of(argument: inspect.Parameter) -> OwnParameter:
@@ -121,7 +123,9 @@ class OwnParameter:
         is_plain = isinstance(default, str | int) or (isinstance(default, float) and math.isfinite(default))
         is_list = any(word in annotation for word in ("list", "tuple", "sequence", "array"))
         depth = _depth(default) or int(is_list)
-        return OwnParameter(argument.name, depth, default is argument.empty, json.dumps(default) if is_plain else None)
+        is_array = "array" in annotation or getattr(default, "ndim", 0) > 0
+        as_json = json.dumps(default) if is_plain else None
+        return OwnParameter(argument.name, depth, default is argument.empty, as_json, is_array)
 
 
 def _depth(value: Any) -> int:
@@ -135,10 +139,11 @@ class Own:
 
     def __init__(self, definition: Callable[..., Any], name: str) -> None:
         self.definition, self.name = definition, name
-        self.summary = (inspect.getdoc(definition) or "Your own.").splitlines()[0]
-        is_class = isinstance(definition, type)
-        is_learner = is_class and hasattr(definition, "decide") and hasattr(definition, "observe")
-        if is_class and not is_learner and not hasattr(definition, "play"):
+        bare = _bare(definition)
+        self.summary = (inspect.getdoc(bare) or "Your own.").splitlines()[0]
+        is_class = isinstance(bare, type)
+        is_learner = is_class and hasattr(bare, "decide") and hasattr(bare, "observe")
+        if is_class and not is_learner and not hasattr(bare, "play"):
             raise TypeError(f"{name} needs `decide` and `observe` to be a learner, or `play` to be a loss")
 
         # A function's first argument is the decision.
@@ -147,8 +152,10 @@ class Own:
         self.parameters = [OwnParameter.of(argument) for argument in arguments if argument.name not in filled]
         taken = {argument.name for argument in arguments}
         self.takes_seed, self.takes_round = bool(taken & {"seed", "rng"}), bool(taken & {"round", "rng"})
-        self.takes_features = is_learner and "features" in inspect.signature(definition.decide).parameters  # type: ignore[attr-defined]
-        declared = replace(getattr(definition, "_bco_loss", Declaration()), is_class=is_class)
+        self.takes_features = is_learner and "features" in inspect.signature(bare.decide).parameters  # type: ignore[attr-defined]
+        declared = replace(
+            getattr(definition, "_bco_loss", getattr(bare, "_bco_loss", Declaration())), is_class=is_class
+        )
         self.declaration = None if is_learner else declared
         if "past" in taken and not is_class and declared.window is None:
             raise TypeError(f"{name} takes `past`, so say how far back it looks with `@bco.loss(window=...)`")
@@ -156,9 +163,16 @@ class Own:
             raise TypeError(f"{name} is a class, and only a function can have a `gradient`")
 
     def build(self, problem: Problem, seed: int, parameters: dict[str, Any]) -> object:
+        from numpy import array
+
+        parameters |= {
+            own.name: array(parameters[own.name]) for own in self.parameters if own.is_array and own.name in parameters
+        }
         offered = {"problem": problem, "horizon": problem.horizon, "seed": seed} | parameters
         if self.declaration is None or self.declaration.is_class:
             return self.definition(**_wanted(self.definition, offered))
+        # A gradient must see what `partial` fixed of the loss.
+        offered = getattr(self.definition, "keywords", {}) | offered
         return BoundLoss(self.definition, self.declaration.gradient, offered)
 
 
@@ -170,9 +184,7 @@ class BoundLoss:
         self._gradient = _caller(gradient or loss, offered)
 
     def loss(self, decision: Any, past: Any, round: int) -> Any:
-        value = self._loss(decision, past, round)
-        # In one dimension, arithmetic on a decision gives an array.
-        return value.item() if getattr(value, "ndim", 0) else value
+        return self._loss(decision, past, round)
 
     def gradient(self, decision: Any, round: int) -> Any:
         return self._gradient(decision, None, round)
@@ -198,6 +210,10 @@ def _caller(function: Callable[..., Any], offered: dict[str, Any]) -> Callable[[
     return call
 
 
+def _bare(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return _bare(definition.func) if isinstance(definition, partial) else definition
+
+
 def _arguments(definition: Callable[..., Any]) -> list[inspect.Parameter]:
     arguments = inspect.signature(definition).parameters.values()
     return [argument for argument in arguments if argument.kind not in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD)]
@@ -218,7 +234,7 @@ class Owns:
         for own in self.all:
             if own.definition is definition:
                 return own.name
-        wanted = getattr(definition, "__name__", type(definition).__name__).strip("<>")
+        wanted = getattr(_bare(definition), "__name__", type(definition).__name__).strip("<>")
         # It must not hide a built-in component that the same experiment may name.
         taken = {own.name for own in self.all} | {
             entry["name"] for role in ("learner", "adversary") for entry in _bco.components(role)

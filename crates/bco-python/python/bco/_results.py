@@ -33,7 +33,7 @@ class Figure:
 class Results:
     """Every run of an experiment. A notebook shows its figure, its claims and its final values.
 
-    Each table also has a column for each swept parameter.
+    Each table also has a column for each swept parameter. A pickle of it opens in the same version of bco.
     """
 
     def __init__(self, native: _bco.Results) -> None:
@@ -86,7 +86,7 @@ class Results:
         return self._native.save(folder)
 
     def __repr__(self) -> str:
-        return repr(self.summary)
+        return "\n".join([*self._native.data_origins(), repr(self.summary)])
 
     def _repr_html_(self) -> str:
         return self._native.html()

@@ -102,7 +102,7 @@ class Tuner:
             replica: Which copy of the system this is, if there are several.
             advance: Whether to open the next round, and leave earlier ones waiting for their reports.
         """
-        return Trial(*self._native.ask(dict(context or {}), replica, advance))
+        return Trial(*self._native.ask(_dict(context), replica, advance))
 
     def tell(
         self,
@@ -123,15 +123,15 @@ class Tuner:
         """
         if loss is None:
             raise TypeError("the loss must be a number; use `skip` for a round with no measurement")
-        return self._native.tell(loss, dict(metrics or {}), dict(applied or {}), round, replica)
+        return self._native.tell(loss, _dict(metrics), _dict(applied), round, replica)
 
     def skip(self, *, applied: Values | None = None, round: int | None = None, replica: str | None = None) -> bool:
         """End a round in which nothing was measured. The arguments are those of `tell`."""
-        return self._native.tell_no_loss(False, dict(applied or {}), round, replica)
+        return self._native.tell_no_loss(False, _dict(applied), round, replica)
 
     def fail(self, *, applied: Values | None = None, round: int | None = None, replica: str | None = None) -> bool:
         """End a round whose setting broke the system. The arguments are those of `tell`."""
-        return self._native.tell_no_loss(True, dict(applied or {}), round, replica)
+        return self._native.tell_no_loss(True, _dict(applied), round, replica)
 
     def run(self, measure: Callable[[dict[str, Any]], float], rounds: int) -> Status:
         """Play `rounds` more rounds, each with the loss that `measure` gives for its setting.
@@ -185,7 +185,7 @@ class Tuner:
 
     def status(self, context: Values | None = None) -> Status:
         """The best setting and its gain over the start, for a `context`. What that leaves out is as last seen."""
-        return Status._read(*self._native.status(dict(context or {})))
+        return Status._read(*self._native.status(_dict(context)))
 
     def history(self) -> Table:
         """Every round, with the columns of `bco tune history`."""
@@ -194,7 +194,7 @@ class Tuner:
     def report(self, out: FilePath | None = None, *, context: Values | None = None) -> Report:
         """One page for deciding whether to deploy, carry on or stop. With `out`, it is also written there."""
         path = self.path
-        report = Report(self._native.report(f"Tuning of {path.name}" if path else "Tuning", dict(context or {})))
+        report = Report(self._native.report(f"Tuning of {path.name}" if path else "Tuning", _dict(context)))
         if out is not None:
             report.save(out)
         return report
@@ -208,6 +208,10 @@ class Tuner:
 
     def __repr__(self) -> str:
         return f"<bco.Tuner in {self.path or 'memory'}>"
+
+
+def _dict(values: Values | None) -> dict[str, Any]:
+    return {} if values is None else dict(values)
 
 
 def _whole(name: str, value: float | None) -> int | None:
@@ -236,7 +240,7 @@ def _changes(
         "knobs": [(name, knob._values()) for name, knob in knobs.items()],
         "start": {name: knob.start for name, knob in knobs.items() if knob.start is not None},
         "max_move": {name: knob.max_move for name, knob in knobs.items() if knob.max_move is not None},
-        "freeze": dict(freeze or {}),
+        "freeze": _dict(freeze),
         "require": _texts(require),
         "limits": _texts(limits),
         "memory": memory,

@@ -40,6 +40,7 @@ where
             is_under_check: false,
         };
         own.check_once(
+            arguments,
             || {
                 conformance::check(
                     &OwnRecipe { is_under_check: true, ..recipe.clone() },
@@ -133,9 +134,10 @@ where
                 let class = || instance.get_type().name();
                 match S::from_python(&answer) {
                     Ok(decision) if self.set.contains(decision.borrow()) => Ok(decision),
-                    _ => Err(value_error(format!(
-                        "{}.decide returned {answer:?}, which is not in the decision set",
-                        class()?
+                    other => Err(value_error(format!(
+                        "{}.decide returned {answer:?}, which is not in the decision set{}",
+                        class()?,
+                        other.err().map_or(String::new(), |cause| format!(": {}", cause.value(py))),
                     ))),
                 }
             });

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use super::object::Object;
 use super::problem::ProblemFields;
 use super::{Registered, call};
-use crate::convert::{Decision, Owned, PythonSpace, numbers};
+use crate::convert::{Decision, Owned, PythonSpace, number, numbers};
 
 /// The decisions on which the conformance checks play.
 const SAMPLES: usize = 6;
@@ -52,7 +52,7 @@ pub fn register<S: PythonSpace>(
             let decisions: Vec<_> = (0..SAMPLES).map(|_| set.sample(stream)).collect();
             S::check_adversary(&maker.make(declaration.lipschitz, false)?, &decisions)
         };
-        own.check_once(check, "Say what is true of it with `@bco.loss(...)`, and draw at random only from its `seed` or `rng`")?;
+        own.check_once(arguments, check, "Say what is true of it with `@bco.loss(...)`, and draw at random only from its `seed` or `rng`")?;
         maker.make(declaration.lipschitz.or(setting.set.typical_slope(losses)), !own.own.takes_round)
     });
 }
@@ -89,6 +89,7 @@ where
             let instance = Object(made);
             return Ok(AnyAdversary::new(Stateful::<S> {
                 instance,
+                rounds_left: horizon,
                 losses,
                 window,
                 shape,
@@ -106,8 +107,9 @@ where
         let loss = move |round, past: &[Owned<S>], decision: &Decision<S>| {
             function.loss(round, past, decision)
         };
-        let mut adversary =
-            FromHistory::windowed(window.unwrap_or(1), losses, loss)?.with_shape(shape);
+        let mut adversary = FromHistory::windowed(window.unwrap_or(1), losses, loss)?
+            .with_shape(shape)
+            .with_rounds(horizon);
         if let Some(lipschitz) = lipschitz {
             adversary = adversary.with_lipschitz(lipschitz)?;
         }
@@ -145,7 +147,7 @@ where
         let loss = call(|py| {
             let arguments =
                 (S::to_python(py, decision)?, self.set.rows_to_python(py, past)?, round);
-            self.bound.call_method1(py, intern!(py, "loss"), arguments)?.extract(py)
+            number(&self.bound.bind(py).call_method1(intern!(py, "loss"), arguments)?)
         });
         if let Some(last) = last.as_deref_mut() {
             *last = Some((past.to_vec(), decision.to_owned(), loss));
@@ -168,6 +170,7 @@ where
 #[derive(Clone)]
 struct Stateful<S> {
     instance: Object,
+    rounds_left: u64,
     losses: LossRange,
     window: Option<usize>,
     shape: Shape,
@@ -184,16 +187,24 @@ impl<S: PythonSpace> Adversary for Stateful<S> {
     }
 
     fn play(&mut self, decision: &Decision<S>) -> f64 {
+        self.rounds_left = self.rounds_left.saturating_sub(1);
         call(|py| {
-            self.instance
-                .0
-                .call_method1(py, intern!(py, "play"), (S::to_python(py, decision)?,))?
-                .extract(py)
+            number(
+                &self
+                    .instance
+                    .0
+                    .bind(py)
+                    .call_method1(intern!(py, "play"), (S::to_python(py, decision)?,))?,
+            )
         })
     }
 
     fn loss_range(&self) -> LossRange {
         self.losses
+    }
+
+    fn rounds_left(&self) -> Option<u64> {
+        Some(self.rounds_left)
     }
 
     fn window(&self) -> Option<usize> {

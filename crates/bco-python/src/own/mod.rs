@@ -5,8 +5,8 @@ mod loss;
 mod object;
 mod problem;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bco_core::{Arms, Error, Subsets};
 use bco_registry::interrupt::abort;
@@ -49,10 +49,12 @@ struct OwnParameter {
 struct Registered {
     own: Own,
     component: Component,
-    is_unchecked: AtomicBool,
+    /// The arguments with which it has been checked, if checks are wanted.
+    checked: Option<Mutex<HashSet<String>>>,
 }
 
-/// The built-in components and `own`. If `checks`, each of those runs the conformance checks when it is first built.
+/// The built-in components and `own`. If `checks`, each of those runs the conformance checks at each point
+/// of its sweep.
 pub fn registry_with(py: Python<'_>, own: Vec<Own>, checks: bool) -> PyResult<Registry> {
     let mut registry = builtin(py)?;
     for own in own {
@@ -76,7 +78,7 @@ pub fn registry_with(py: Python<'_>, own: Vec<Own>, checks: bool) -> PyResult<Re
                 fallback,
             });
         }
-        let own = &Arc::new(Registered { own, component, is_unchecked: checks.into() });
+        let own = &Arc::new(Registered { own, component, checked: checks.then(Mutex::default) });
         match &own.own.declaration {
             Some(declaration) => {
                 loss::register::<Vectors>(&mut registry, own, declaration);
@@ -110,13 +112,20 @@ impl Registered {
         })
     }
 
-    /// Runs `check` the first time, if checks are wanted.
+    /// Runs `check` the first time for these `arguments`, if checks are wanted.
     fn check_once<E: ToString>(
         &self,
+        arguments: &Arguments,
         check: impl FnOnce() -> Result<(), E>,
         advice: &str,
     ) -> Result<(), Error> {
-        if !self.is_unchecked.swap(false, Ordering::Relaxed) {
+        let is_new = |checked: &Mutex<HashSet<_>>| {
+            checked
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(self.component.written(arguments).to_string())
+        };
+        if !self.checked.as_ref().is_some_and(is_new) {
             return Ok(());
         }
         check().map_err(|clause| {

@@ -159,7 +159,13 @@ impl Keys {
         let input_cost = given(&self.input_cost)
             .unwrap_or_else(|| Matrix::scaled_identity(input.columns(), effort))?;
         let plant = Plant::new(transition?, input, &state_cost, &input_cost)?;
-        given(&self.feedback).unwrap_or_else(|| plant.lqr_gain()).map(|gain| (plant, gain))
+        let regulator = || {
+            let gain = plant.lqr_gain()?;
+            plant.amplification(&gain).map(|_| gain).map_err(|_| {
+                Error::refused("the LQR gain leaves the plant unstable, since `state_cost` ignores an unstable mode; change it, or give `feedback`")
+            })
+        };
+        given(&self.feedback).unwrap_or_else(regulator).map(|gain| (plant, gain))
     }
 
     /// The recorded disturbances, if those are the ones to play.

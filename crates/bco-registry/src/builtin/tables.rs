@@ -134,7 +134,7 @@ pub(super) fn read(
     meaning: Meaning,
 ) -> Result<Arc<Recording>> {
     inputs.table(format!("{file:?} {columns:?} {meaning:?}"), || {
-        let NumberTable { names, values, left_out, was_reversed } =
+        let NumberTable { names, values, left_out, notes } =
             NumberTable::read(file, columns.as_deref())
                 .map_err(|error| Error::refused(error.to_string()))?;
         let table = interpret(values, &names, meaning)
@@ -150,9 +150,7 @@ pub(super) fn read(
         if !left_out.is_empty() {
             origin += &format!(", without {:?}", &left_out[..left_out.len().min(10)]);
         }
-        if was_reversed {
-            origin += ", from its last row up, since its dates run backwards";
-        }
+        origin.extend(notes.iter().map(|note| format!("; {note}")));
         Ok((table, origin + "."))
     })
 }

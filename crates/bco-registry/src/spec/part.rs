@@ -85,6 +85,13 @@ impl Registry {
         let entry = entries
             .find(name)
             .ok_or_else(|| Mistake::new(&span, self.not_found(role, Some(space), name)))?;
+        let is_ambiguous = |key: &&str| other_keys.contains(key) && table.get(key).is_some();
+        if let Some(key) = entry.component.keys().find(is_ambiguous) {
+            let message = format!(
+                "`{key}` has a meaning of its own here, so rename that parameter of `{name}`"
+            );
+            return Err(Mistake::new(&table.span_of(key), message));
+        }
         Ok(Part::new(
             entry,
             table.slots(&entry.component, &[&["name"], other_keys].concat())?,

@@ -53,7 +53,12 @@ fn note_times(array: &dyn Array, times: &mut TimeOrder) {
             .flat_map(|ticks| ticks.as_primitive::<Int64Type>())
             .flatten()
             .for_each(|ticks| times.push_ticks(ticks));
-    } else if let Some(texts) = array.as_string_opt::<i32>() {
-        texts.iter().flatten().for_each(|text| times.push_text(text));
+    } else if !array.data_type().is_numeric() {
+        let texts = cast(array, &DataType::Utf8);
+        texts
+            .iter()
+            .flat_map(|texts| texts.as_string::<i32>())
+            .flatten()
+            .for_each(|text| times.push_text(text));
     }
 }
