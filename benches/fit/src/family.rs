@@ -43,6 +43,11 @@ pub const FAMILIES: &[Family] = &[
     short("bent", |stream| plain(Bent, stream)),
     short("well", |stream| few_knobs(Well, stream)),
     short("mesa", |stream| few_knobs(Mesa, stream)),
+    short("capped", |stream| {
+        let mut system = few_knobs(stream.pick(&[Mesa, Mesa, Well]), stream);
+        system.noise = Noise::Capped(stream.scale(0.05, 0.6));
+        system
+    }),
     short("terraced", |stream| plain(Terraced, stream)),
     short("rugged", |stream| plain(Rugged, stream)),
     short("ledge", |stream| few_knobs(Ledge, stream)),
@@ -76,6 +81,17 @@ pub const FAMILIES: &[Family] = &[
     short("queue", |stream| {
         responding(Backlog(stream.between(0.1, 0.5)), few_knobs(Congested, stream))
     }),
+    short("overload", |stream| {
+        let mut system = simple(stream);
+        // Capacity costs at once, and a shortfall only as the queue grows.
+        (system.trouble, system.response) =
+            (Trouble::Overload(stream.scale(1.0, 8.0)), Lagging(stream.between(0.0, 0.4)));
+        system
+    }),
+    short("sluggish", |stream| {
+        let rho = 1.0 - stream.scale(0.04, 0.2);
+        responding(stream.pick(&[Lagging(rho), Smoothed(rho)]), simple(stream))
+    }),
     short("near-best", |stream| {
         let mut system = plain(Power(2.0), stream);
         let share = stream.scale(0.02, 0.3);
@@ -97,14 +113,24 @@ pub const FAMILIES: &[Family] = &[
         system
     }),
     short("drift", |stream| {
-        let trend = Background::Trend(stream.sign() * stream.scale(0.003, 0.05));
+        let trend = stream.sign() * stream.scale(0.003, 0.05);
         let shift = Background::Shift(
             20 + stream.index(60) as u64,
             stream.sign() * stream.scale(1.0, 100.0),
         );
         let (walk, mut system) = (stream.scale(0.02, 0.2), simple(stream));
-        (system.background, system.walk) =
-            stream.pick(&[(trend, 0.0), (Background::Still, walk), (shift, 0.0)]);
+        let still = Background::Still;
+        (system.background, system.trend, system.walk) =
+            stream.pick(&[(still, trend, 0.0), (still, 0.0, walk), (shift, 0.0, 0.0)]);
+        system
+    }),
+    short("inert", |stream| {
+        let (period, size) = (stream.pick(&[5.0, 7.0, 12.0, 24.0]), stream.scale(0.3, 4.0));
+        let cycle = Background::Cycle { period, size, is_square: stream.chance(0.5) };
+        let mut system = simple(stream);
+        (system.is_inert, system.least_yardstick) = (true, 1.0);
+        system.background = stream.pick(&[Background::Still, cycle, cycle]);
+        system.trend = stream.pick(&[0.0, 1.0, -1.0]) * stream.scale(0.003, 0.1);
         system
     }),
     short("warm-up", |stream| {
@@ -120,6 +146,12 @@ pub const FAMILIES: &[Family] = &[
         let mut system = simple(stream);
         system.trouble =
             Trouble::Crash(margin, stream.pick(&[Crash::Fails, Crash::Skips, Crash::Costs(cost)]));
+        system
+    }),
+    short("coarse-crash", |stream| {
+        let mut system = coarse(stream.pick(&[Power(2.0), Multiplied]), stream);
+        let crash = stream.pick(&[Crash::Fails, Crash::Skips, Crash::Costs(1e4)]);
+        system.trouble = Trouble::Crash(0.05, crash);
         system
     }),
     short("glitch", |stream| {
@@ -149,7 +181,7 @@ pub const FAMILIES: &[Family] = &[
     }),
     short("load", |stream| {
         let mut system = simple(stream);
-        system.has_load = true;
+        system.load = Some(stream.scale(0.5, 100.0));
         system
     }),
     short("late", |stream| {
@@ -189,10 +221,24 @@ pub const FAMILIES: &[Family] = &[
         system.noise = Noise::Gaussian(stream.scale(0.02, 0.3));
         system
     }),
+    long("long-exact", |stream| {
+        let rho = stream.between(0.1, 0.8);
+        let response = stream.pick(&[Immediate, Lagging(rho), Accumulated(rho), Accumulated(rho)]);
+        let mut system = responding(response, long_run(stream));
+        system.noise = Noise::Gaussian(0.0);
+        system
+    }),
     long("long-moving", |stream| {
         let mut system = responding(Lagging(stream.between(0.0, 0.6)), long_run(stream));
         let wander = Background::Wander(stream.scale(0.002, 0.012));
-        system.background = stream.pick(&[wander, Background::Jump(system.rounds / 3)]);
+        let orbit = Background::Orbit(stream.between(0.2, 0.6), stream.scale(1500.0, 15000.0));
+        system.background = stream.pick(&[wander, orbit]);
+        system.noise = Noise::Gaussian(stream.scale(0.01, 0.3));
+        system
+    }),
+    long("long-jump", |stream| {
+        let mut system = responding(Lagging(stream.between(0.0, 0.6)), long_run(stream));
+        system.background = Background::Jump(system.rounds / 3);
         system
     }),
     long("long-binary", |stream| {

@@ -30,26 +30,37 @@ enum Command {
         /// Systems of each family
         #[arg(long, default_value_t = 100)]
         systems: u64,
+        /// Only the families whose names contain one of these words
+        #[arg(long, num_args = 1..)]
+        only: Vec<String>,
     },
     /// Print how much the regret rises without each mechanism
     Ablation {
         /// Systems for each mechanism
         #[arg(long, default_value_t = 240)]
         systems: u64,
+        /// Only the rows whose names contain one of these words
+        #[arg(long, num_args = 1..)]
+        only: Vec<String>,
     },
 }
 
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Constants { steps } => descent::run(steps, FITTING_SEED),
-        Command::Score { systems } => score(systems),
-        Command::Ablation { systems } => ablation::run(systems, SCORING_SEED),
+        Command::Score { systems, only } => score(systems, &only),
+        Command::Ablation { systems, only } => ablation::run(systems, SCORING_SEED, &only),
     }
 }
 
-fn score(systems: u64) -> Result<()> {
+/// Whether `name` contains one of the `words`, or there are none.
+fn is_chosen(name: &str, words: &[String]) -> bool {
+    words.is_empty() || words.iter().any(|word| name.contains(word))
+}
+
+fn score(systems: u64, only: &[String]) -> Result<()> {
     println!("family,mean_regret,median_regret,bad_rounds,bad_advice,false_gain,gain_found");
-    for family in FAMILIES {
+    for family in FAMILIES.iter().filter(|family| is_chosen(family.name, only)) {
         let run = |index| family.run(Constants::default(), child_seed(SCORING_SEED, index), 0);
         let mut runs =
             (0..systems.max(1)).into_par_iter().map(run).collect::<Result<Vec<_>, _>>()?;

@@ -1,6 +1,7 @@
 //! Tunes a simulated system.
 
 use std::collections::VecDeque;
+use std::f64::consts::TAU;
 
 use bco_core::{Result, Stream, vector};
 use bco_tuner::search::{Constants, LocalSearch};
@@ -37,6 +38,7 @@ struct World<'a> {
     shift: Vec<f64>,
     level: f64,
     context: Vec<f64>,
+    queue: f64,
 }
 
 impl World<'_> {
@@ -50,17 +52,25 @@ impl World<'_> {
             Background::Wander(step) => {
                 self.move_target(|at, stream| at + step * stream.gaussian())
             }
+            Background::Orbit(reach, period) => {
+                for (knob, (shift, target)) in self.shift.iter_mut().zip(&system.target).enumerate()
+                {
+                    let phase = TAU * time as f64 / (period * (1.0 + 0.3 * knob as f64));
+                    *shift =
+                        (target - reach * target.signum() * phase.sin()).clamp(-1.0, 1.0) - target;
+                }
+            }
             Background::Jump(at) if time == at => {
                 self.move_target(|_, stream| stream.between(-0.8, 0.8))
             }
             _ => {}
         }
-        if system.has_load {
+        if let Some(effect) = system.load {
             let load = (time as f64 / 5.0).sin() + self.stream.between(-0.3, 0.3);
             vector::combine(&mut self.shift, &system.outward, &system.target, |outward, target| {
                 (target + 0.4 * load * outward).clamp(-1.0, 1.0) - target
             });
-            (self.context, self.level) = (vec![50.0 + 20.0 * load], 2.0 * load);
+            (self.context, self.level) = (vec![50.0 + 20.0 * load], effect * load);
         }
     }
 
@@ -79,17 +89,23 @@ impl World<'_> {
     }
 
     fn lasting(&self, numbers: &[f64]) -> f64 {
-        // Under a limit, the loss falls all the way to the edge and beyond.
-        let slope = if self.system.trouble == Trouble::Limit {
-            -self.system.overshoot(numbers)
-        } else {
-            0.0
+        // Under a limit or an overload, the loss falls all the way to the edge and beyond.
+        let slope = match self.system.trouble {
+            Trouble::Limit | Trouble::Overload(_) => -self.system.overshoot(numbers),
+            _ => 0.0,
         };
         self.system.lasting(numbers, &self.shift) + 2.0 * slope
     }
 
     fn excess(&self, point: &[f64]) -> f64 {
         self.lasting(self.numbers(point)) + self.option_cost(point)
+    }
+
+    /// Plays a round at `point`, and returns the queue that it began with.
+    fn serve(&mut self, point: &[f64]) -> f64 {
+        let Trouble::Overload(rate) = self.system.trouble else { return 0.0 };
+        let grown = self.queue + rate * self.system.overshoot(self.numbers(point));
+        std::mem::replace(&mut self.queue, grown.max(0.0))
     }
 
     fn is_bad(&self, point: &[f64]) -> bool {
@@ -125,7 +141,7 @@ pub fn play(system: &System, constants: Constants, seed: u64) -> Result<Run> {
     let limits = usize::from(system.trouble == Trouble::Limit);
     let problem = Problem {
         knobs: system.knobs.iter().map(|knob| knob.axis()).collect(),
-        context: vec![Axis::Number; system.has_load.into()],
+        context: vec![Axis::Number; system.load.is_some().into()],
         limits: vec![1.0; limits],
         start: system.start.clone(),
         memory: system.is_declared.then(|| system.response.memory()),
@@ -141,6 +157,7 @@ pub fn play(system: &System, constants: Constants, seed: u64) -> Result<Run> {
         shift: vec![0.0; system.target.len()],
         level: 0.0,
         context: Vec::new(),
+        queue: 0.0,
     };
     let end =
         |search: &mut LocalSearch,
@@ -184,7 +201,8 @@ pub fn play(system: &System, constants: Constants, seed: u64) -> Result<Run> {
             search.begin(round, &point);
             let loss = history
                 .play(system.response, world.numbers(&point), |numbers| world.lasting(numbers))
-                + world.option_cost(&point);
+                + world.option_cost(&point)
+                + world.serve(&point);
             let is_bad = world.is_bad(&point);
             run.regret += if is_bad { BAD_ROUND * world.excess(&system.start) } else { loss };
             run.bad_rounds += f64::from(is_bad);

@@ -13,6 +13,8 @@ pub(crate) enum Response {
     Lagging(f64),
     /// The loss is a discounted average of the lasting losses.
     Smoothed(f64),
+    /// The same for their squares.
+    Accumulated(f64),
     /// A change acts the wrong way at first.
     Reversing(f64),
     /// Each knob has a price that is paid at once, for a benefit that lags.
@@ -31,6 +33,7 @@ impl Response {
             Self::Immediate => Memory::window(1),
             Self::Lagging(rho)
             | Self::Smoothed(rho)
+            | Self::Accumulated(rho)
             | Self::Reversing(rho)
             | Self::Investing(rho)
             | Self::Backlog(rho) => Memory::discounted(rho),
@@ -83,6 +86,11 @@ impl History {
             Response::Lagging(_) => lasting(&self.average),
             Response::Smoothed(rho) => {
                 self.carried = rho * self.carried + (1.0 - rho) * lasting(point);
+                self.carried
+            }
+            Response::Accumulated(rho) => {
+                self.carried =
+                    (rho * self.carried).hypot((1.0 - rho * rho).sqrt() * lasting(point));
                 self.carried
             }
             Response::Reversing(_) => lasting(

@@ -22,6 +22,8 @@ pub(crate) enum Noise {
         spread: f64,
         floor: f64,
     },
+    /// Log-normal with this spread, as a factor on a reward that is small at the start and capped.
+    Capped(f64),
     /// The loss is 0 or 1, with a chance that runs from the first number at the target to the second at the start.
     Binary(f64, f64),
 }
@@ -36,13 +38,14 @@ pub(crate) enum Background {
         size: f64,
         is_square: bool,
     },
-    Trend(f64),
     /// A level of this size that fades over so many rounds.
     WarmUp(f64, f64),
     /// A level that is drawn anew in each round, and shared by the replicas.
     Shocks(f64),
     /// The target moves by about this much in each round.
     Wander(f64),
+    /// Each coordinate of the target swings this far, with about this period.
+    Orbit(f64, f64),
     /// The target is drawn anew in this round.
     Jump(u64),
     /// The level moves by this much in this round.
@@ -57,6 +60,8 @@ pub(crate) enum Trouble {
     Crash(f64, Crash),
     /// Past that edge a metric breaks its limit, and the loss goes on falling.
     Limit,
+    /// The loss goes on falling past the target, but a queue then grows at this rate and adds to it.
+    Overload(f64),
     /// With this chance the loss is off by this much.
     Glitch(f64, f64),
     /// With this chance there is no measurement.
@@ -89,6 +94,10 @@ pub struct System {
     pub(crate) background: Background,
     /// The step of a random walk of the level.
     pub(crate) walk: f64,
+    /// The rise of the level in each round.
+    pub(crate) trend: f64,
+    /// Whether the knobs do nothing.
+    pub(crate) is_inert: bool,
     pub(crate) trouble: Trouble,
     pub(crate) rounds: u64,
     /// Whether the memory and the horizon are declared.
@@ -97,7 +106,8 @@ pub struct System {
     pub(crate) is_cold: bool,
     /// What a round of never moving counts as at least.
     pub(crate) least_yardstick: f64,
-    pub(crate) has_load: bool,
+    /// If there is a load, its effect on the level.
+    pub(crate) load: Option<f64>,
     pub(crate) replicas: usize,
     pub(crate) replica_spread: f64,
     pub(crate) delay: usize,
@@ -173,12 +183,14 @@ impl System {
             noise,
             background: Background::Still,
             walk: 0.0,
+            trend: 0.0,
+            is_inert: false,
             trouble: Trouble::None,
             rounds,
             is_declared: stream.chance(0.6),
             is_cold: stream.chance(0.4),
             least_yardstick: 0.0,
-            has_load: false,
+            load: None,
             replicas: 1,
             replica_spread: 0.0,
             delay: 0,
@@ -189,7 +201,7 @@ impl System {
     /// The lasting loss of the numeric knobs, when the target has moved by `shift`.
     pub(crate) fn lasting(&self, numbers: &[f64], shift: &[f64]) -> f64 {
         let offset = difference(&difference(numbers, &self.target), shift);
-        let loss = self.landscape.at(&offset) / self.unit;
+        let loss = if self.is_inert { 0.0 } else { self.landscape.at(&offset) / self.unit };
         // A chance must stay between 0 and 1.
         if matches!(self.trouble, Trouble::Spikes(_)) { loss.min(MOST_SPIKED_LOSS) } else { loss }
     }
@@ -200,16 +212,16 @@ impl System {
     }
 
     pub(crate) fn level(&self, time: u64) -> f64 {
-        match self.background {
+        let background = match self.background {
             Background::Cycle { period, size, is_square } => {
                 let wave = (TAU * time as f64 / period).sin();
                 size * if is_square { f64::from(wave > 0.5) } else { wave }
             }
-            Background::Trend(slope) => slope * time as f64,
             Background::WarmUp(size, rounds) => size * (-(time as f64) / rounds).exp(),
             Background::Shift(from, size) if time >= from => size,
             _ => 0.0,
-        }
+        };
+        background + self.trend * time as f64
     }
 
     /// What is measured when the loss has this mean.
@@ -233,6 +245,10 @@ impl System {
                 }
                 Noise::Proportional { spread, floor } => {
                     (loss + floor) * (spread * (stream.gaussian() - spread / 2.0)).exp() - floor
+                }
+                Noise::Capped(spread) => {
+                    let reward = 0.03 + 1.3 * (1.0 - loss).max(0.0);
+                    1.0 - (reward * (spread * stream.gaussian()).exp()).min(1.0)
                 }
                 Noise::Binary(least, first) => {
                     f64::from(stream.chance(least + (first - least) * loss)) / (first - least)

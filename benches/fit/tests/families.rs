@@ -4,7 +4,8 @@ use bco_fit::{FAMILIES, Run};
 use bco_tuner::search::Constants;
 
 /// Families whose systems may be hard enough for never moving to come close.
-const HARD: &[&str] = &["near-best", "misleading", "queue", "many-knobs", "long-spikes"];
+const HARD: &[&str] =
+    &["near-best", "misleading", "queue", "overload", "sluggish", "many-knobs", "long-spikes"];
 
 #[test]
 fn it_halves_the_regret_of_never_moving_and_seldom_misleads() {
