@@ -121,14 +121,14 @@ impl<S: ConvexSet> Auto<S> {
     /// The decision to deploy: the start, until another that has been played is clearly better.
     pub fn best(&self) -> Vec<f64> {
         let mut set = self.set.clone();
-        let mut best = self.search.recommend(&mut set, &[]).best;
+        let (mut best, _) = self.search.advice(&mut set);
         set.place(&mut best);
         best
     }
 
     /// How much lower the lasting loss is at [`best`](Self::best) than at the start, once they differ.
     pub fn gain(&self) -> Option<Interval> {
-        self.search.recommend(&mut self.set.clone(), &[]).gain
+        self.search.advice(&mut self.set.clone()).1
     }
 }
 

@@ -171,7 +171,7 @@ fn holds_lengthen_past_any_memory_that_was_not_declared() {
     // The loss arrives 25 rounds late, which no filter can express.
     let (mut auto, mut stream) = (Auto::new(cube(2), None, None, 0).unwrap(), Stream::new(1));
     let mut delayed = std::collections::VecDeque::from([0.5; 25]);
-    play(&mut auto, 200_000, |_, point| {
+    play(&mut auto, 100_000, |_, point| {
         delayed.push_back(vector::squared_distance(point, &[0.5, -0.5]));
         delayed.pop_front().unwrap() + 0.05 * stream.gaussian()
     });

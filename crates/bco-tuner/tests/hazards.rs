@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use bco_core::Stream;
-use bco_tuner::{Report, Request, Settings, Status, Tuner};
+use bco_tuner::{Knob, Report, Request, Settings, Status, Tuner};
 
 const SEEDS: u64 = 8;
 const SQUARE: &[&str] = &["x=0:1", "y=0:1"];
@@ -100,6 +100,37 @@ fn a_backlog_that_the_search_builds_up_is_drained() {
     for run in runs {
         assert_below(run.settings.iter().fold(0.0, |queue, at| grown(queue, at)), 5.0);
     }
+}
+
+#[test]
+fn a_switch_that_is_a_disaster_is_soon_left_alone() {
+    for disaster in [Report::failure(), 300.0.into(), 1e9.into()] {
+        let knobs = ["x=0:1", "y=0:1", "on=0:1:int"];
+        let start = |knob: &Knob| if knob.integer { Some(0.0) } else { None };
+        let mut settings = settings(&knobs);
+        settings.knobs.iter_mut().for_each(|knob| knob.start = start(knob));
+        let runs = runs_of(settings, 100, |_, at, stream| {
+            if at[2] == 1.0 {
+                disaster.clone()
+            } else {
+                (bowl(at) + 0.05 * stream.gaussian()).into()
+            }
+        });
+        assert_below(mean_from(0, &runs, |at| at[2]), 0.06);
+    }
+}
+
+#[test]
+fn a_success_that_dwarfs_the_first_losses_is_no_glitch() {
+    let fails = |at: &[f64]| at[0] + at[1] < 1.1;
+    let runs = runs_of(settings(SQUARE), 60, |_, at, stream| {
+        if fails(at) { -9.0 + 0.5 * stream.gaussian() } else { -200.0 + 5.0 * stream.gaussian() }
+    });
+    let lucky = || runs.iter().filter(|run| run.settings[..30].iter().any(|at| !fails(at)));
+    assert!(lucky().count() >= 4);
+    assert!(lucky().all(|run| !fails(&run.best())));
+    let late_failures = lucky().flat_map(|run| &run.settings[40..]).filter(|at| fails(at));
+    assert!(late_failures.count() <= 2 * lucky().count());
 }
 
 #[test]
@@ -219,6 +250,38 @@ fn the_interval_holds_the_true_gain_of_a_setting_that_was_measured() {
         }
     }
     assert!(misses <= 3, "{misses}");
+}
+
+#[test]
+fn a_long_exact_run_stays_at_the_best_setting_and_claims_its_true_gain() {
+    let cone = |at: &[f64]| bowl(at).sqrt();
+    let runs = runs(SQUARE, 5000, 0.0, |_, at| cone(at));
+    assert_below(mean_from(500, &runs, cone), 0.003);
+    for run in runs {
+        let (gain, truth) = (run.status.gain.unwrap(), 1.0 - cone(&run.best()));
+        assert!(0.0 < gain.low && (gain.low..=gain.high).contains(&truth), "{gain:?}");
+    }
+}
+
+#[test]
+fn a_best_setting_that_moves_slowly_is_followed() {
+    let loss = |round: u32, at: &[f64]| {
+        let (sine, cosine) = (TAU * f64::from(round) / 3000.0).sin_cos();
+        ((at[0] - 0.5 - 0.3 * sine).powi(2) + (at[1] - 0.5 - 0.3 * cosine).powi(2)) / 0.09
+    };
+    let runs = runs(SQUARE, 3000, 0.1, loss);
+    let regrets =
+        runs.iter().flat_map(|run| (0..).zip(&run.settings).map(|(round, at)| loss(round, at)));
+    assert_below(regrets.sum::<f64>() / (3000 * SEEDS) as f64, 0.1);
+}
+
+#[test]
+fn rare_outliers_do_not_send_several_knobs_searching_for_their_cause() {
+    let loss = |at: &[f64]| bowl(at) + (at[2] - 0.4).powi(2) + (at[3] - 0.6).powi(2);
+    let runs = runs_of(settings(&["a=0:1", "b=0:1", "c=0:1", "d=0:1"]), 2000, |_, at, stream| {
+        loss(at) + 0.05 * stream.gaussian() + 200.0 * f64::from(stream.uniform() < 0.02)
+    });
+    assert_below(mean_from(0, &runs, loss), 0.05);
 }
 
 #[test]

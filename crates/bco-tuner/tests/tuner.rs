@@ -39,7 +39,7 @@ fn a_log_knob_is_found_across_decades_up_to_its_bound() {
         let best = best_after(tuner, 2000, |at, noise| {
             (at["rate"] / 2e-8).ln().powi(2) - 5.0 * at["size"].ln() + 0.3 * noise
         });
-        let is_at_bound = (6.8e5..=7e5).contains(&best["size"]);
+        let is_at_bound = best["size"] == 7e5;
         assert!((best["rate"] / 2e-8).ln().abs() < 0.2 && is_at_bound, "{seed}: {best:?}");
     }
 }
@@ -118,7 +118,7 @@ fn most_rounds_may_be_skipped() {
             let loss = (at["x"] - 0.2).powi(2) + 0.005 * noise;
             Report { loss: (stream.uniform() < 0.3).then_some(loss), ..Report::default() }
         });
-        assert!((best["x"] - 0.2).abs() < 0.08, "{seed}: {best:?}");
+        assert!((best["x"] - 0.2).abs() < 0.05, "{seed}: {best:?}");
     }
 }
 

@@ -46,7 +46,7 @@ fn worst_before_records(evidence: &Evidence) -> Option<f64> {
 
 impl LocalSearch {
     /// Begins or ends a check. If the loss comes back down at the start, the search begins afresh from
-    /// there, since its rows give the credit for the backlog to time.
+    /// there with longer holds, since its rows give the credit for the backlog to time.
     pub(super) fn watch_for_backlog(&mut self) {
         let evidence = &self.model.evidence;
         let Some(Check { began, earlier_worst }) = self.backlog.check else {
@@ -77,6 +77,7 @@ impl LocalSearch {
         }
         if last.is_some_and(|last| last < earlier_worst) {
             self.backlog = Backlog::default();
+            self.pace.note_backlog(self.now);
             self.leave_best_point(1);
             self.centre_on_start();
         } else {

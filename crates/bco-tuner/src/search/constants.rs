@@ -42,6 +42,8 @@ pub struct Constants {
     pub relevance_width: f64,
     /// The same for the weights of the memory filters, when no memory is declared.
     pub memory_width: f64,
+    /// How far the slopes are expected to move within the rows kept, once the level is seen to move.
+    pub slope_drift: f64,
     /// The evidence, in nats, that an optional term needs.
     pub term_penalty: f64,
     /// The model's unit of length is at most this multiple of the spread of the points played.
@@ -81,6 +83,7 @@ impl Default for Constants {
             prior_width: 0.212,
             relevance_width: 0.254,
             memory_width: 0.151,
+            slope_drift: 1.6,
             term_penalty: 5.294,
             zoom: 7.801,
             hold_growth: 1.782,
@@ -125,22 +128,14 @@ pub enum Mechanism {
     Cycle,
     /// The level follows a random walk.
     LevelWalk,
-    /// The whole function drifts.
-    ShapeDrift,
-    /// Replicas share a level in each round.
-    RoundLevel,
     /// Each replica, and each imported log, has a level of its own.
     ReplicaLevel,
-    /// The context has its own effect on the level.
-    ContextLevel,
     /// Probes are longer where the noise hides their effect.
     NoiseOptimism,
     /// Probes favour points whose measurement would reveal their difference from the incumbent.
     Alignment,
-    /// The trust region widens while its centre is moving.
-    Momentum,
-    /// Optimism grows while one point is played again and again.
-    Repeats,
+    /// A hold ends once it is clearly worse than the best point.
+    EarlyStopping,
     /// The chance of a spike or a dip may vary smoothly with the point.
     SmoothHazard,
     /// The start is measured again if the first losses look like a warm-up.

@@ -6,7 +6,7 @@ use bco_core::{Result, check};
 use serde::{Deserialize, Serialize};
 
 use super::buffer::Buffer;
-use super::summary::{Extent, Mean, Summary};
+use super::summary::{Event, Extent, Mean, Summary};
 use crate::strategy::Axis;
 
 /// With more knobs than this they share one curvature and one length scale, and memory is waited out
@@ -104,20 +104,14 @@ impl<'a> Row<'a> {
 
     /// The squared distance to another row, for merging. It is not finite if they differ in an option,
     /// or in which contexts they have.
-    pub fn separation(self, other: Self) -> f64 {
+    fn separation(self, other: Self) -> f64 {
         let square = |axis: &Axis, gap: f64| {
             if *axis == Axis::Number || gap == 0.0 { gap * gap } else { f64::INFINITY }
         };
         // A context has no known range, so its gap is taken relative to its size.
-        let context = zip(&self.layout.context, zip(self.context(), other.context())).map(
-            |(axis, (&a, &b))| {
-                if is_same(&[a], &[b]) {
-                    0.0
-                } else {
-                    square(axis, 4.0 * (a - b) / (a.abs() + b.abs()))
-                }
-            },
-        );
+        let context = zip(&self.layout.context, zip(self.context(), other.context()))
+            .filter(|&(_, (&a, &b))| !is_same(&[a], &[b]))
+            .map(|(axis, (a, b))| square(axis, 4.0 * (a - b) / (a.abs() + b.abs())));
         let knobs = zip(&self.layout.knobs, zip(self.point(), other.point()));
         knobs.map(|(axis, (a, b))| square(axis, a - b)).chain(context).sum()
     }
@@ -147,6 +141,8 @@ pub(super) struct Evidence {
     pub extent: Extent,
     /// The widest that the extent was before rows were dropped.
     pub widest: f64,
+    /// Whether repeated dips have widened the extent, so that they are not set apart again in hindsight.
+    pub has_accepted_dips: bool,
     merged_separation: f64,
     pub summaries: Buffer<Summary>,
     values: Buffer<f64>,
@@ -163,6 +159,7 @@ impl Evidence {
             loss_rows: 0,
             extent,
             widest: 0.0,
+            has_accepted_dips: false,
             merged_separation: 0.0,
             summaries,
             values,
@@ -193,7 +190,9 @@ impl Evidence {
     }
 
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row<'_>> + ExactSizeIterator + Clone {
-        (0..self.len()).map(|index| self.row(index))
+        let layout = &self.layout;
+        zip(&*self.summaries, self.values.chunks_exact(layout.width()))
+            .map(move |(summary, values)| Row { summary, values, layout })
     }
 
     pub fn push(&mut self, summary: Summary, values: &[f64]) {
@@ -205,18 +204,24 @@ impl Evidence {
     /// Merges two rows that lie close together, if any can be merged. The search for the closest pair is
     /// spared while the last row is as close to another as a pair that was merged before.
     pub fn merge_neighbours(&mut self) {
-        let closest = |first_row: usize| {
-            let pairs = (first_row..self.len())
-                .flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
-            let separations =
-                pairs.map(|pair| (self.row(pair.0).separation(self.row(pair.1)), pair));
-            separations
-                .filter(|(separation, _)| separation.is_finite())
-                .min_by(|a, b| a.0.total_cmp(&b.0))
+        let closest = |first_row: usize, mut most: f64| {
+            let mut pair = None;
+            for (later, row) in self.rows().enumerate().skip(first_row) {
+                for (earlier, other) in self.rows().take(later).enumerate() {
+                    // The plain distance is a lower bound that is quick to find, and rules out most pairs.
+                    let gaps = zip(row.point(), other.point()).map(|(a, b)| (a - b) * (a - b));
+                    if gaps.sum::<f64>() < most && row.separation(other) < most {
+                        (most, pair) = (row.separation(other), Some((earlier, later)));
+                    }
+                }
+            }
+            Some((most, pair?))
         };
-        let with_last = closest(self.len().saturating_sub(1))
-            .filter(|&(separation, _)| separation <= self.merged_separation);
-        let Some((separation, (earlier, later))) = with_last.or_else(|| closest(0)) else { return };
+        let with_last = closest(self.len().saturating_sub(1), self.merged_separation.next_up());
+        let Some((separation, (earlier, later))) = with_last.or_else(|| closest(0, f64::INFINITY))
+        else {
+            return;
+        };
         self.merged_separation = self.merged_separation.max(separation);
         let (layout, width, summary) =
             (&self.layout, self.layout.width(), &self.summaries.remove(later));
@@ -237,13 +242,13 @@ impl Evidence {
         1e-3 * self.range()
     }
 
-    /// Whether three or more rows have the same loss, and just one has another. That may be noise as
-    /// well as an effect, and nothing in the rows can tell.
-    pub fn has_lone_deviation(&self) -> bool {
+    /// The greatest difference that the rows have shown. There is none if all but one have the same
+    /// loss: that one may be noise as well as an effect, and nothing in the rows can tell.
+    pub fn shown_difference(&self) -> f64 {
         let rows_at =
             |loss| self.summaries.iter().filter(|row| row.loss.get() == Some(loss)).count();
-        self.loss_rows > 3
-            && rows_at(self.extent.least).max(rows_at(self.extent.most)) == self.loss_rows - 1
+        let ties = rows_at(self.extent.least).max(rows_at(self.extent.most));
+        if ties + 1 == self.loss_rows { 0.0 } else { self.extent.width() }
     }
 
     /// Whether a row has measured `point`.
@@ -263,6 +268,19 @@ impl Evidence {
         let mut jitter = Mean::default();
         self.summaries[self.len() / 2..].iter().for_each(|row| jitter.merge_squares(row.jitter));
         jitter.value / 2f64.sqrt()
+    }
+
+    /// Takes for ordinary losses the dips that lie near them, now that a streak has widened their extent.
+    pub fn accept_dips(&mut self) {
+        for row in self.summaries.iter_mut() {
+            let dips = &mut row.events[Event::Dip as usize];
+            if dips.get().is_some_and(|loss| self.extent.outlier(loss, 1.0).is_none()) {
+                row.extent = row.extent.join(Extent::of(dips.value));
+                row.loss.merge(std::mem::take(dips));
+            }
+        }
+        self.has_accepted_dips = true;
+        self.tally();
     }
 
     /// Recounts the rows with an ordinary loss, and their extent, after any change to the rows.

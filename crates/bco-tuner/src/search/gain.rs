@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::LocalSearch;
-use super::evidence::is_same_point;
+use super::evidence::{MANY_KNOBS, is_same_point};
 use super::model::{Criterion, Model};
-use super::process::Situation;
+use super::process::{Prior, Situation};
 use super::summary::Mean;
 use crate::strategy::{Domain, Interval};
 
@@ -13,6 +13,10 @@ use crate::strategy::{Domain, Interval};
 const LEAST_ROWS: usize = 8;
 /// The share of a difference by which the model may be wrong, however sure it is.
 const MODEL_ERROR: f64 = 0.1;
+/// The evidence, in nats, that the knobs have any effect, without which no gain is claimed.
+const EFFECT_EVIDENCE: f64 = 4.0;
+/// A gain is carried forward only while the level wanders by less than this share of it.
+const STILL_SHARE: f64 = 0.02;
 /// The start is measured again once the search has cost as much as this many holds there.
 const START_PRICE: f64 = 15.0;
 
@@ -50,32 +54,47 @@ impl Difference {
 }
 
 impl Model {
-    /// How much higher the lasting loss is at `point` than at `base`. `pair` is scratch space.
+    /// Calls `judge` with the loss under its sceptical prior, which every claim of a gain must use.
+    pub(super) fn sceptically<T>(&mut self, judge: impl FnOnce(&mut Self) -> T) -> T {
+        // A context moves the best point to and fro, which no slow drift can pass for.
+        if !self.evidence.layout.context.is_empty() {
+            return judge(self);
+        }
+        let [null, misfit] =
+            [Prior::Null, Prior::Sceptical].map(|prior| self.loss.set_prior(&self.evidence, prior));
+        self.may_be_inert = null - misfit < EFFECT_EVIDENCE;
+        let verdict = judge(self);
+        self.loss.set_prior(&self.evidence, Prior::Search);
+        self.may_be_inert = false;
+        verdict
+    }
+
+    /// How much higher the lasting loss is at `point` than at `base`.
     pub(super) fn excess(
         &mut self,
         situation: &Situation<'_>,
         base: &[f64],
         point: &[f64],
-        pair: &mut Vec<f64>,
     ) -> Option<Difference> {
         let rows = self.evidence.loss_rows;
         if rows < LEAST_ROWS || base == point {
             return (rows >= LEAST_ROWS).then(Difference::default);
         }
-        pair.clear();
-        pair.extend(base.iter().chain(point));
         let ((loss, [at_base, at_point, ..]), warp) =
-            (self.predict(situation, pair, true), self.loss.warp);
-        // Wider than 1.96, since the hyperparameters were fitted to these rows and the best of many points flatters itself.
-        let deviations = 2.3 + 10.0 / rows as f64;
+            (self.predict_pair(situation, base, point), self.loss.warp);
+        // Wider than 1.96, since the hyperparameters were fitted to these rows, and the best of many
+        // points flatters itself, the more so with many knobs.
+        let deviations = 2.3 + 0.15 * (base.len().min(MANY_KNOBS) as f64).ln() + 10.0 / rows as f64;
         let at = |deviations: f64| {
             warp.extrapolate(loss.mean[1] + deviations * loss.difference_deviation[1])
                 - warp.extrapolate(loss.mean[0])
         };
+        // However sure the model is, no more is claimed than the losses have shown.
+        let shown = if self.may_be_inert { 0.0 } else { self.evidence.shown_difference() };
         let ordinary = Difference {
             estimate: at(0.0),
-            below: at(0.0) - at(-deviations),
-            above: at(deviations) - at(0.0),
+            below: at(0.0) - at(-deviations).min(shown),
+            above: at(deviations).max(-shown) - at(0.0),
         };
         // Spikes near the better point count against it, but a cliff near the other is no gain.
         let spikes = at_point.spikes
@@ -136,12 +155,34 @@ impl Baseline {
         situation: &Situation<'_>,
         start: &[f64],
         point: &[f64],
-        pair: &mut Vec<f64>,
     ) -> Option<Difference> {
         if model.evidence.has_measured(start) {
-            return model.excess(situation, point, start, pair);
+            return model.excess(situation, point, start);
         }
-        model.excess(situation, point, &self.anchor, pair).map(|gain| gain.plus(self.gain))
+        model.excess(situation, point, &self.anchor).map(|gain| gain.plus(self.gain))
+    }
+
+    /// Moves the anchor to `best`, so that the rows always cover it, and the fallback too if it is beaten.
+    fn advance(
+        &mut self,
+        model: &mut Model,
+        situation: &Situation<'_>,
+        start: &[f64],
+        best: &[f64],
+    ) {
+        if self.fallback != start
+            && model.excess(situation, best, &self.fallback).is_some_and(Difference::is_positive)
+        {
+            self.fallback.copy_from_slice(best);
+        }
+        match self.gain_at(model, situation, start, best).filter(|gain| gain.is_positive()) {
+            Some(gain) => {
+                self.anchor.copy_from_slice(best);
+                self.proven.copy_from_slice(best);
+                self.gain = gain;
+            }
+            None => self.forget_gain(start),
+        }
     }
 }
 
@@ -164,15 +205,10 @@ impl LocalSearch {
         }
     }
 
-    /// For how many rounds the start should be measured, if it should.
-    pub(super) fn rounds_for_start(&mut self, situation: &Situation<'_>) -> Option<u64> {
-        let gain = self.baseline.gain_at(
-            &mut self.model,
-            situation,
-            &self.start,
-            &self.centre,
-            &mut self.pair,
-        );
+    /// Whether the start should be measured again.
+    pub(super) fn is_start_due(&mut self, situation: &Situation<'_>) -> bool {
+        let Self { model, baseline, start, centre, .. } = self;
+        let gain = model.sceptically(|model| baseline.gain_at(model, situation, start, centre));
         let clear_gain = gain.filter(|gain| gain.is_positive());
         if clear_gain.is_some() {
             self.baseline.proven.copy_from_slice(&self.centre);
@@ -182,12 +218,7 @@ impl LocalSearch {
         let is_in_doubt = |gain: Difference| {
             !self.model.loss.has_moving_level() && self.cost_since_start() > price * gain.estimate
         };
-        let is_due =
-            clear_gain.is_none_or(is_in_doubt) && self.model.is_safe(situation, &self.start);
-        // Enough to bring the noise well below the gain, which each of them forgoes.
-        let rounds = gain
-            .map_or(f64::MAX, |gain| (8.0 * self.model.evidence.jitter() / gain.estimate).powi(2));
-        is_due.then_some((rounds as u64).max(1))
+        clear_gain.is_none_or(is_in_doubt) && self.model.is_safe(situation, &self.start)
     }
 
     /// What the rows since the start's last one have lost beyond the level of the latest few.
@@ -206,7 +237,7 @@ impl LocalSearch {
         losses.map(|loss| loss.count * (loss.value - level)).sum()
     }
 
-    /// Moves the anchor and the fallback to the best point, if that is clearly better, before the oldest rows go.
+    /// Saves what the rows say of the gain, before the oldest of them go.
     pub(super) fn carry_gain_forward(&mut self) {
         // With a context there is no one gain to carry, so the start is measured again instead.
         if !self.model.evidence.layout.context.is_empty() {
@@ -216,7 +247,7 @@ impl LocalSearch {
             process.update(evidence, &self.centre, true);
         });
         let situation = &self.present(&[]);
-        let Self { model, baseline, start, centre, pair, .. } = self;
+        let Self { model, baseline, start, centre, .. } = self;
         self.acquisition.best_measured(
             model,
             &mut Played,
@@ -224,26 +255,9 @@ impl LocalSearch {
             0,
             centre,
         );
-        let mut is_beaten = |point: &[f64]| {
-            model.excess(situation, centre, point, pair).is_some_and(Difference::is_positive)
-        };
-        if baseline.fallback != *start && is_beaten(&baseline.fallback) {
-            baseline.fallback.copy_from_slice(centre);
-        }
-        // Each move of the anchor adds its own error, so it moves only for a clear lead.
-        if is_beaten(&baseline.anchor) || model.evidence.has_measured(start) {
-            let gain = baseline
-                .gain_at(model, situation, start, centre, pair)
-                .filter(|gain| gain.is_positive());
-            baseline.anchor.copy_from_slice(if gain.is_some() { centre } else { start });
-            baseline.gain = gain.unwrap_or_default();
-            if gain.is_some() {
-                baseline.proven.copy_from_slice(centre);
-            }
-        }
-        // Under a drift that is not small beside the gain, the start's loss does not stay what it was.
-        if model.loss.is_drifting() && model.evidence.extent.width() > baseline.gain.estimate / 4.0
-        {
+        model.sceptically(|model| baseline.advance(model, situation, start, centre));
+        // Where the level wanders the best point may too, so the start's loss need not stay what it was.
+        if model.loss.wander() > STILL_SHARE * baseline.gain.estimate {
             baseline.forget_gain(start);
         }
     }

@@ -95,6 +95,11 @@ impl Hazard {
         }
     }
 
+    /// Whether skips have been shown to come wherever the point is.
+    pub fn are_skips_random(&self) -> bool {
+        self.log_odds[Event::Skip as usize].nearest < -MOST_EVIDENCE / 2.0
+    }
+
     /// None while the evidence holds no event.
     pub fn risks<'a>(&self, evidence: &'a Evidence, constants: &Constants) -> Option<Risks<'a>> {
         let has_events = |row: &Summary| row.loss.count < row.time.count;
@@ -120,8 +125,8 @@ impl Hazard {
                 }
             };
             let nearest = (prior[0] + log_odds.nearest).exp();
-            // A handful of events cannot show a trend across the knobs.
-            let enough = 1.0 / (1.0 + (3.0 * knobs / count).powi(2));
+            // Few events cannot show a trend, and each knob multiplies the places to look for one.
+            let enough = 1.0 / (1.0 + (0.5 * 6f64.powf(knobs.min(4.0)) / count).powi(2));
             let smooth = constants
                 .if_used(Mechanism::SmoothHazard, enough * (prior[1] + log_odds.smooth).exp());
             let total = 1.0 + nearest + smooth;

@@ -63,9 +63,8 @@ pub struct LocalSearch {
     /// The time of the latest round.
     now: f64,
     decisions: u64,
-    /// The best point measured, which is the centre of the trust region, and a trailing average of it.
+    /// The best point measured, which is the centre of the trust region.
     centre: Vec<f64>,
-    trailing_centre: Vec<f64>,
     /// The least point of the posterior mean.
     incumbent: Vec<f64>,
     /// The rest is scratch space.
@@ -73,8 +72,6 @@ pub struct LocalSearch {
     acquisition: Acquisition,
     #[serde(skip)]
     row_values: Buffer<f64>,
-    #[serde(skip)]
-    pair: Buffer<f64>,
 }
 
 impl LocalSearch {
@@ -108,6 +105,8 @@ impl LocalSearch {
                 limits,
                 evidence,
                 hazard: Hazard::default(),
+                may_be_inert: false,
+                pair: Buffer::with_capacity(2 * knobs),
             },
             pace: Pace::new(wait, memory.is_some()),
             baseline: Baseline::new(&start, &first),
@@ -119,11 +118,9 @@ impl LocalSearch {
             now: 0.0,
             decisions: 0,
             centre: first.clone(),
-            trailing_centre: first.clone(),
             incumbent: first,
             acquisition: Acquisition::with_capacity(knobs),
             row_values: Buffer::with_capacity(layout.width()),
-            pair: Buffer::with_capacity(2 * knobs),
             start,
         }
         .validated()
@@ -161,12 +158,12 @@ impl LocalSearch {
         self.waiting.clear();
         self.waiting_values.clear();
         (self.model.hazard, self.streak, self.backlog, self.now) = Default::default();
-        self.pace.restart(0.0);
+        self.pace.forget();
         self.horizon = horizon;
     }
 
     fn centre_on_start(&mut self) {
-        for point in [&mut self.centre, &mut self.trailing_centre, &mut self.incumbent] {
+        for point in [&mut self.centre, &mut self.incumbent] {
             point.copy_from_slice(&self.start);
         }
     }
@@ -188,7 +185,7 @@ fn layout(knobs: Vec<Axis>, memory: Option<&Memory>) -> Result<(Layout, u64)> {
 }
 
 impl Strategy for LocalSearch {
-    const SNAPSHOT: &'static str = "local search 1";
+    const SNAPSHOT: &'static str = "local search 2";
 
     fn new(problem: Problem) -> Result<Self> {
         Self::with_constants(problem, Constants::default())
@@ -218,11 +215,9 @@ impl Strategy for LocalSearch {
 
     fn compare(&self, context: &[f64], base: &[f64], points: &[Vec<f64>]) -> Option<Vec<Interval>> {
         let search = self.up_to_date();
-        let (situation, Self { mut model, mut pair, .. }) = (search.present(context), search);
-        points
-            .iter()
-            .map(|point| model.excess(&situation, base, point, &mut pair).map(Difference::interval))
-            .collect()
+        let (situation, mut model) = (search.present(context), search.model);
+        let excess = |point: &Vec<f64>| model.excess(&situation, base, point);
+        points.iter().map(excess).map(|excess| excess.map(Difference::interval)).collect()
     }
 }
 
@@ -246,7 +241,7 @@ impl Validate for LocalSearch {
             needed.unwrap_or(1),
             usize::MAX,
         )?;
-        [&self.start, &self.centre, &self.trailing_centre, &self.incumbent]
+        [&self.start, &self.centre, &self.incumbent]
             .into_iter()
             .chain(self.baseline.points())
             .try_for_each(|point| check::vector("each point", point, knobs))

@@ -5,6 +5,7 @@ use std::iter::{once, zip};
 use bco_core::{Result, check};
 use serde::{Deserialize, Serialize};
 
+use super::buffer::Buffer;
 use super::evidence::Evidence;
 use super::hazard::{Hazard, Risk};
 use super::process::{LANES, Lanes, Prediction, Process, Situation};
@@ -23,6 +24,12 @@ pub(super) struct Model {
     /// Each limit, with the process of its metric.
     pub limits: Vec<(f64, Process)>,
     pub hazard: Hazard,
+    /// Whether the rows are about as likely if the knobs do nothing. It is known only while a gain is judged.
+    #[serde(skip)]
+    pub may_be_inert: bool,
+    /// Scratch space for two points.
+    #[serde(skip)]
+    pub pair: Buffer<f64>,
 }
 
 /// How points are ranked. The default ranks them by their expected loss.
@@ -53,7 +60,7 @@ impl Model {
     /// Drops all rows but the newest, and what was fitted to them.
     pub fn keep_newest(&mut self, rows: usize) {
         self.evidence.drop_oldest(self.evidence.len().saturating_sub(rows));
-        self.evidence.widest = 0.0;
+        (self.evidence.widest, self.evidence.has_accepted_dips) = (0.0, false);
         self.for_each_process(|process, _| process.restart());
     }
 
@@ -71,6 +78,21 @@ impl Model {
                 .for_each(|(risk, point)| *risk = hazards.at(point, self.loss.warp.unit));
         }
         (self.loss.predict(layout, situation, points, needs_deviations), risks)
+    }
+
+    /// The same for two points, with the deviations.
+    pub fn predict_pair(
+        &mut self,
+        situation: &Situation<'_>,
+        base: &[f64],
+        point: &[f64],
+    ) -> (Prediction, [Risk; LANES]) {
+        let mut pair = std::mem::take(&mut self.pair);
+        pair.clear();
+        pair.extend(base.iter().chain(point));
+        let predicted = self.predict(situation, &pair, true);
+        self.pair = pair;
+        predicted
     }
 
     /// By how many typical effects each point breaks the limits, at `margin` standard deviations.
@@ -119,8 +141,12 @@ impl Model {
             let (deviation, alignment) =
                 (loss.difference_deviation[lane], loss.alignment[lane].clamp(least_alignment, 1.0));
             let bonus =
-                (deviation * (deviation + noise.min(30.0 * deviation)) * alignment.powi(3)).sqrt();
-            let score = loss.mean[lane] + convexity * deviation * deviation - optimism * bonus
+                (deviation * (deviation + noise.min(30.0 * deviation)) * alignment.powi(2)).sqrt();
+            let ordinary = loss.mean[lane] + convexity * deviation * deviation - optimism * bonus;
+            // The process never learns of a point that always goes wrong, so what it hopes for there must not count.
+            let forgone = risks[lane].chance * (loss.mean[0] - ordinary).max(0.0);
+            let score = ordinary
+                + forgone
                 + (risks[lane].cost - spike_optimism * risks[lane].upside)
                 + penalty * violations[lane];
             if score.is_nan() { f64::INFINITY } else { score }

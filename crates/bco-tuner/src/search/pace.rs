@@ -56,6 +56,8 @@ impl Allowance {
 pub(super) struct Pace {
     pub least_wait: u64,
     is_memory_declared: bool,
+    /// The wait that backlogs have shown to be needed.
+    learnt_wait: u64,
     /// The rounds of a hold that are left out, and those that are then measured as one row.
     pub wait: u64,
     pub span: u64,
@@ -76,6 +78,7 @@ impl Pace {
         Self {
             least_wait,
             is_memory_declared,
+            learnt_wait: 0,
             wait: least_wait,
             span: 1,
             since: 0.0,
@@ -88,11 +91,24 @@ impl Pace {
 
     /// Short holds from `time` on.
     pub fn restart(&mut self, time: f64) {
-        *self = Self { since: time, ..Self::new(self.least_wait, self.is_memory_declared) };
+        let fresh = Self::new(self.least_wait, self.is_memory_declared);
+        *self = Self { since: time, learnt_wait: self.learnt_wait, ..fresh };
+    }
+
+    /// Drops all that was learnt.
+    pub fn forget(&mut self) {
+        *self = Self::new(self.least_wait, self.is_memory_declared);
+    }
+
+    /// Doubles the holds, as those so far were too short to show what their points brought about.
+    pub fn note_backlog(&mut self, time: f64) {
+        let wait = self.learnt_wait.max(self.least_wait);
+        self.learnt_wait = wait.saturating_mul(2).saturating_add(1).min(time.sqrt() as u64);
     }
 
     pub fn check(&self) -> Result<()> {
         check::within("the span of a hold", self.span, 1, check::HORIZON_LIMIT)?;
+        check::within("the wait after a backlog", self.learnt_wait, 0, check::HORIZON_LIMIT)?;
         check::within("the wait of a hold", self.wait, self.least_wait, check::HORIZON_LIMIT)
             .map(drop)
     }
@@ -146,7 +162,10 @@ impl Pace {
         };
         // No filter fits a long delay, so the wait must outgrow any memory that was not declared.
         let unknown = if self.is_memory_declared { 0.0 } else { (time / slowness).cbrt() - 6.0 };
-        self.wait = self.least_wait.max(unsettled.max(unknown.min(hold / 2.0)) as u64);
+        self.wait = self
+            .least_wait
+            .max(self.learnt_wait)
+            .max(unsettled.max(unknown.min(hold / 2.0)) as u64);
         self.span = (hold as u64).saturating_sub(unsettled as u64).max(1);
     }
 

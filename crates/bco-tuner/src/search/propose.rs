@@ -3,17 +3,17 @@
 use std::cmp::Ordering;
 use std::iter::zip;
 
-use bco_core::{Stream, child_seed, vector};
+use bco_core::{Stream, child_seed};
 
 use super::acquisition::Goal;
 use super::evidence::{Row, is_same};
-use super::model::Criterion;
+use super::model::{Criterion, Model};
 use super::process::{LANES, MOST_AWAITED, Situation};
 use super::record::Waiting;
-use super::replica::{Forecast, Hold};
+use super::replica::{Forecast, Hold, Normal};
 use super::summary::{Event, Mean, Summary};
 use super::{LocalSearch, Mechanism};
-use crate::strategy::{Axis, Domain, Round};
+use crate::strategy::{Domain, Round};
 
 /// While no gain is clear, the start is measured again after this many decisions.
 const START_INTERVAL: u64 = 20;
@@ -104,10 +104,16 @@ impl LocalSearch {
             point.copy_from_slice(known);
             domain.project(point)
         };
-        match (streak.event, last) {
+        let is_chance = self.is_gap(streak.event) && streak.length < self.telling_streak();
+        match (streak.event.filter(|_| !is_chance), last) {
             (_, None) => self.waiting.is_empty().then_some(u64::MAX),
             _ if self.backlog.is_suspected() => go_to(&self.start).then_some(u64::MAX),
-            (Some(Event::Dip), Some(last)) => go_to(last.point()).then_some(CHECK),
+            (Some(Event::Dip), Some(last)) => {
+                let dip = evidence
+                    .rows()
+                    .rfind(|row| row.summary.events[Event::Dip as usize].count > 0.0);
+                go_to(dip.unwrap_or(last).point()).then_some(CHECK)
+            }
             (Some(_), _) if evidence.loss_rows == 0 => None,
             (Some(Event::Spike), _) => Some(CHECK),
             // Trouble that goes on at the best point is not the fault of the probe. Trouble that goes on
@@ -118,16 +124,11 @@ impl LocalSearch {
                 _ => None,
             },
             _ if streak.suspicion.is_some() => Some(CHECK),
-            _ => {
-                let rounds = match self.may_be_warming_up() {
-                    true => Some(CHECK),
-                    false => self
-                        .decisions
-                        .is_multiple_of(START_INTERVAL)
-                        .then(|| self.rounds_for_start(situation))?,
-                };
-                rounds.filter(|_| go_to(&self.start))
-            }
+            _ if self.may_be_warming_up() => go_to(&self.start).then_some(CHECK),
+            _ => (self.decisions.is_multiple_of(START_INTERVAL)
+                && self.is_start_due(situation)
+                && go_to(&self.start))
+            .then_some(u64::MAX),
         }
     }
 
@@ -168,11 +169,9 @@ impl LocalSearch {
         // On a plateau, only distance can bring news.
         let widening =
             1.0 + constants.widening * if self.model.loss.is_flat() { rows } else { rows.ln_1p() };
-        let travelled = vector::squared_distance(&self.centre, &self.trailing_centre).sqrt();
         // A model that has zoomed in knows nothing of points many of its units away.
         let radius = (constants.radius * widening).min(3.0 * self.model.loss.unit());
         radius * (self.centre.len() as f64).sqrt()
-            + constants.if_used(Mechanism::Momentum, travelled / 2.0)
     }
 
     fn optimism(&self, time: f64) -> f64 {
@@ -182,26 +181,14 @@ impl LocalSearch {
         let horizon = self.horizon.map(|horizon| horizon as f64).filter(|&horizon| time < horizon);
         let left = horizon.map_or(0.5, |horizon| 1.0 - time / horizon);
         let unexplored = knobs * knobs / (4.0 * knobs + rows);
-        // Among discrete points, staying at the best one teaches nothing of the others.
-        let repeats = evidence.rows().rev().take_while(|row| row.point() == self.incumbent).count();
-        let restlessness = 1.0 + constants.if_used(Mechanism::Repeats, repeats as f64 / 4.0);
         // Under short probes, a moving level is taken for the effect of the incumbent's own slow moves.
-        let boldness = if self.model.loss.has_moving_level() { 1.6 } else { 1.0 };
-        constants.optimism
-            * unexplored.powf(0.18)
-            * (2.0 * left).powf(constants.taper)
-            * restlessness
-            * boldness
+        let boldness = if self.model.loss.has_moving_level() { 2.2 } else { 1.0 };
+        constants.optimism * unexplored.powf(0.18) * (2.0 * left).powf(constants.taper) * boldness
     }
 
     /// Sets `point` to the least lower confidence bound on the difference from the incumbent.
     fn probe(&mut self, domain: &mut impl Domain, situation: &Situation<'_>, point: &mut [f64]) {
         let layout = &self.model.evidence.layout;
-        for (axis, (trailing, centre)) in
-            zip(&layout.knobs, zip(&mut self.trailing_centre, &self.centre))
-        {
-            *trailing += (centre - *trailing) * if *axis == Axis::Number { 0.25 } else { 1.0 };
-        }
         let (generations, further) =
             if layout.has_many_knobs() { (1, 1) } else { (3 + point.len().min(16) / 4, 2) };
         let (centre, radius) = (&self.centre[..], self.trust_radius());
@@ -223,35 +210,53 @@ impl LocalSearch {
         let goal = Goal { criterion, generations: generations + further, ..goal };
         self.acquisition.search(&mut self.model, domain, &goal, stream, None, point);
         if self.pace.wait > 0 {
-            self.pair.clear();
-            self.pair.extend(self.incumbent.iter().chain(&*point));
-            let loss =
-                self.model.loss.predict(&self.model.evidence.layout, situation, &self.pair, true);
+            let (loss, _) = self.model.predict_pair(situation, &self.incumbent, point);
             let cost = (loss.mean[1] - loss.mean[0]).max(loss.difference_deviation[1] / 2.0);
             self.pace.note_probe(self.model.loss.warp.unit * cost);
         }
     }
 
+    /// What to expect of `span` rounds at `point`, after a `wait`.
+    fn forecast(
+        &mut self,
+        situation: &Situation<'_>,
+        wait: u64,
+        span: u64,
+        point: &[f64],
+    ) -> Forecast {
+        let (lasting, _) = self.model.predict_pair(situation, &self.centre, point);
+        let Model { evidence, loss, constants, .. } = &mut self.model;
+        let (layout, values) = (&evidence.layout, &mut self.row_values);
+        values.clear();
+        values.extend_from_slice(point);
+        values.resize(layout.width(), 0.0);
+        self.replicas[situation.replica].plan_lags(layout, wait..wait + span, values);
+        values[layout.context_at()..layout.metrics_at()].copy_from_slice(situation.context);
+        let time = Mean {
+            value: situation.time + wait as f64 + (span - 1) as f64 / 2.0,
+            count: span as f64,
+        };
+        let summary = &Summary { time, replica: situation.replica, ..Summary::default() };
+        let (mean, deviation) = loss.await_row(Row { summary, values, layout });
+        // A difference carries the hold's own lags and phase of the cycle over to the centre.
+        let at_centre = loss.warp.invert(mean - lasting.mean[1] + lasting.mean[0]);
+        let tolerated = match constants.uses(Mechanism::EarlyStopping) {
+            true => loss.warp.apply(at_centre + evidence.negligible()),
+            false => f64::MAX,
+        };
+        Forecast {
+            expected: Normal { mean, deviation },
+            tolerated: Normal { mean: tolerated, deviation: lasting.deviation[0] },
+            scatter: loss.scatter(span as f64),
+        }
+    }
+
     fn plan_hold(&mut self, situation: &Situation<'_>, span: u64, point: &[f64]) {
-        let (layout, replica) =
-            (&self.model.evidence.layout, &mut self.replicas[situation.replica]);
+        let replica = &self.replicas[situation.replica];
         let wait =
             self.pace.wait.saturating_sub(if replica.point == point { replica.age } else { 0 });
-        let forecast = (span > 1).then(|| {
-            let values = &mut self.row_values;
-            values.clear();
-            values.extend_from_slice(point);
-            values.resize(layout.width(), 0.0);
-            replica.plan_lags(layout, wait..wait + span, values);
-            values[layout.context_at()..layout.metrics_at()].copy_from_slice(situation.context);
-            let time = Mean {
-                value: situation.time + wait as f64 + (span - 1) as f64 / 2.0,
-                count: span as f64,
-            };
-            let summary = &Summary { time, replica: situation.replica, ..Summary::default() };
-            let (mean, deviation) = self.model.loss.await_row(Row { summary, values, layout });
-            Forecast { mean, deviation, scatter: self.model.loss.scatter(span as f64) }
-        });
+        let forecast = (span > 1).then(|| self.forecast(situation, wait, span, point));
+        let replica = &mut self.replicas[situation.replica];
         replica.target.copy_from_slice(point);
         replica.context.copy_from_slice(situation.context);
         replica.hold = Hold { rounds_left: wait + span, wait: self.pace.wait, forecast };

@@ -83,7 +83,7 @@ impl LocalSearch {
                     let Mean { value, count } = Mean::of(metric);
                     pair.copy_from_slice(&[value, count]);
                 }
-                self.gather(round, self.screen(loss), loss, &values);
+                self.gather(round, self.screen(applied, loss), loss, &values);
             }
             Outcome::Skipped => self.gather(round, Some(Event::Skip), 0.0, &values),
             Outcome::Failed => self.gather(round, Some(Event::Failure), 0.0, &values),
@@ -97,6 +97,7 @@ impl LocalSearch {
 
     /// Adds a round to its replica's row, and ends the hold if the round calls for that.
     fn gather(&mut self, round: Waiting, event: Option<Event>, loss: f64, values: &[f64]) {
+        let is_gap = self.is_gap(event);
         let replica = &mut self.replicas[round.replica];
         let was_disturbed = std::mem::replace(&mut replica.is_disturbed, event.is_some());
         let before = std::mem::replace(
@@ -114,6 +115,7 @@ impl LocalSearch {
         }
         // Before a point has taken effect, a spike may be left from the last one, and one skip may be chance.
         let is_blamed = match event {
+            _ if is_gap => false,
             Some(Event::Failure) => true,
             Some(Event::Spike) => !was_disturbed,
             Some(Event::Skip) => {
@@ -148,9 +150,10 @@ impl LocalSearch {
         let (row, is_held) =
             (replica.row, round.time == self.now || values[..replica.point.len()] == replica.point);
         let is_over = match (event, replica.hold.forecast) {
+            _ if is_gap => false,
             (Some(event), _) => event == Event::Failure || was_disturbed || row.loss.count == 0.0,
             (None, Some(forecast)) if is_held => {
-                forecast.is_refuted_by(self.model.loss.warp.apply(row.loss.value), row.loss.count)
+                forecast.is_decided_by(self.model.loss.warp.apply(row.loss.value), row.loss.count)
             }
             (None, _) => false,
         };

@@ -44,20 +44,33 @@ pub(super) struct Hold {
     pub forecast: Option<Forecast>,
 }
 
-/// The mean warped loss that a hold is expected to have.
+/// A hold ends once its mean loss is this many standard deviations out of bounds.
+const STOPPING_SCORE: f64 = 3.5;
+
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Forecast {
+pub(super) struct Normal {
     pub mean: f64,
     pub deviation: f64,
+}
+
+/// The bounds on a hold's mean warped loss.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Forecast {
+    pub expected: Normal,
+    /// What the best point would lose in its place, and a negligible amount more.
+    pub tolerated: Normal,
     /// The standard deviation of one round about the hold's mean.
     pub scatter: f64,
 }
 
 impl Forecast {
-    /// Whether so many rounds with this mean show that the forecast was wrong.
-    pub fn is_refuted_by(&self, mean: f64, rounds: f64) -> bool {
-        (mean - self.mean).abs()
-            > 3.5 * (self.deviation.powi(2) + self.scatter.powi(2) / rounds).sqrt()
+    /// Whether so many rounds with this mean show that the forecast was wrong, or that the point is
+    /// worse than the best. Either way, more of them would teach little.
+    pub fn is_decided_by(&self, loss: f64, rounds: f64) -> bool {
+        let score = |Normal { mean, deviation }| {
+            (loss - mean) / (deviation * deviation + self.scatter.powi(2) / rounds).sqrt()
+        };
+        score(self.expected).abs() > STOPPING_SCORE || score(self.tolerated) > STOPPING_SCORE
     }
 }
 

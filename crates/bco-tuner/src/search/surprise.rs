@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::evidence::is_same_point;
 use super::hazard::Hazard;
 use super::process::Miss;
-use super::summary::{Event, Extent};
+use super::summary::{Event, Extent, Summary};
 use super::{LocalSearch, Mechanism};
 
 /// The rows that must be in before a loss is called a spike or a dip as it arrives.
@@ -50,9 +50,17 @@ impl Streak {
 
 impl LocalSearch {
     /// Whether a loss lies far outside the range of the ordinary ones.
-    pub(super) fn screen(&self, loss: f64) -> Option<Event> {
-        let (rows, extent) = (self.model.evidence.loss_rows, self.model.evidence.extent);
-        if rows < ROWS_BEFORE_SCREENING {
+    pub(super) fn screen(&self, point: &[f64], loss: f64) -> Option<Event> {
+        let (rows, mut extent) = (self.model.evidence.loss_rows, self.model.evidence.extent);
+        // The start's loss was ordinary once, however closely the rows have gathered since.
+        if is_same_point(point, &self.start) {
+            extent.most = extent.most.max(extent.least + self.model.evidence.widest);
+        }
+        // What was set apart in hindsight must be known on sight, or nothing is learnt of where it happens.
+        let is_wild = |row: &Summary| {
+            [Event::Spike, Event::Dip].iter().any(|&event| row.events[event as usize].count > 0.0)
+        };
+        if rows < ROWS_BEFORE_SCREENING && !self.model.evidence.summaries.iter().any(is_wild) {
             return None;
         }
         Extent { most: extent.most + self.model.evidence.negligible(), ..extent }
@@ -67,14 +75,25 @@ impl LocalSearch {
 
     /// Sets apart spikes and dips that came before there was a range to hold them against.
     pub(super) fn screen_early_rows(&mut self) {
+        if self.model.evidence.has_accepted_dips {
+            return;
+        }
         let fence = self.fence();
         let (evidence, mut losses) = (&mut self.model.evidence, [0.0; EARLY_ROWS]);
-        let Some(losses) = losses.get_mut(..evidence.loss_rows).filter(|losses| losses.len() >= 4)
-        else {
+        if evidence.loss_rows > EARLY_ROWS {
             return;
-        };
-        zip(&mut *losses, evidence.summaries.iter().filter_map(|row| row.loss.get()))
-            .for_each(|(slot, loss)| *slot = loss);
+        }
+        // Repeats of one point would pass off their noise as the whole range.
+        let rows = || evidence.rows().filter(|row| row.summary.loss.count > 0.0);
+        let firsts = rows().enumerate().filter(|(index, row)| {
+            !rows().take(*index).any(|earlier| is_same_point(earlier.point(), row.point()))
+        });
+        let count =
+            zip(&mut losses, firsts).map(|(slot, (_, row))| *slot = row.summary.loss.value).count();
+        if count < 4 {
+            return;
+        }
+        let losses = &mut losses[..count];
         let first = losses[0];
         losses.sort_unstable_by(f64::total_cmp);
         // The narrowest run of over half of them, widened by all that lie near it.
@@ -96,6 +115,10 @@ impl LocalSearch {
         for row in evidence.summaries.iter_mut() {
             if let Some(event) = row.loss.get().and_then(|loss| ordinary.outlier(loss, fence)) {
                 row.events[event as usize].merge(std::mem::take(&mut row.loss));
+                // It may be a discovery, so it is tried again like any other dip.
+                if event == Event::Dip && self.streak.event.is_none() {
+                    self.streak.extend(Some(event), row.time.value);
+                }
             }
             // The wild loss may have come in a wait, or in the round before.
             (row.extent, row.rise, row.jitter) = (
@@ -108,6 +131,11 @@ impl LocalSearch {
         self.model.loss.restart();
     }
 
+    /// Whether this is a skip, and skips have been shown to come wherever the point is.
+    pub(super) fn is_gap(&self, event: Option<Event>) -> bool {
+        event == Some(Event::Skip) && self.model.hazard.are_skips_random()
+    }
+
     /// The length at which a streak of the present event is too long to be chance.
     pub(super) fn telling_streak(&self) -> u32 {
         let (rows, event) =
@@ -117,7 +145,9 @@ impl LocalSearch {
         let rate = (events - length)
             / (rows.iter().map(|row| row.trials).sum::<f64>() - length + 1.0).max(1.0);
         let least = if matches!(event, Event::Spike | Event::Dip) { 2.0 } else { 3.0 };
-        (STREAK_EVIDENCE / -rate.clamp(1e-9, 0.99).ln()).ceil().max(least) as u32
+        // Where gaps are common there are many streaks, and one of them is bound to be long.
+        let evidence = if self.is_gap(Some(event)) { 2.0 } else { 1.0 } * STREAK_EVIDENCE;
+        (evidence / -rate.clamp(1e-9, 0.99).ln()).ceil().max(least) as u32
     }
 
     /// Whether a round with this `event` shows that what worked before no longer does: after a telling
@@ -175,6 +205,9 @@ impl LocalSearch {
             accepted += 1;
         }
         evidence.tally();
+        if event == Event::Dip {
+            evidence.accept_dips();
+        }
         self.model.loss.invalidate();
         self.streak = Streak::default();
         // The spikes went on at the best point, while dips are a discovery unless they dwarf all else.

@@ -43,17 +43,18 @@ impl Process {
         let mut values = std::mem::take(&mut self.scratch);
         values.clear();
         values.extend(evidence.rows().filter_map(|row| self.value(row).get()));
-        // Early on, the differences between rounds are mostly those between points.
-        let noise = evidence.jitter() * (evidence.len() as f64 / 100.0).min(1.0);
+        // Early on, the differences between rounds are mostly those between points. Later, an exact
+        // loss gets the noise that is not worth minding, or its warp would flatten all but the best points.
+        let least =
+            if 4 * evidence.len() >= 3 * evidence.capacity { evidence.negligible() } else { 0.0 };
+        let noise = (evidence.jitter() * (evidence.len() as f64 / 40.0).min(1.0)).max(least);
         self.warp = Warp::around(&mut values, if self.metric.is_none() { noise } else { 0.0 });
         let (rows, has_varied) = (values.len(), values.first() != values.last());
         (self.scratch, self.frame.is_flat) = (values, evidence.len() > rows.min(1) && !has_varied);
 
         let cost = self.cost(evidence);
         if rows > 2 && has_varied {
-            let last_time =
-                evidence.summaries.iter().map(|row| row.time.value).fold(f64::MIN, f64::max);
-            let duration = last_time - self.frame.first_time + 1.0;
+            let duration = self.frame.duration;
             // A log that comes all at once has had no earlier fits to build on.
             let sweeps = if self.is_fitted || rows < 10 { 1 } else { 4 };
             let row_rounds = (duration / rows as f64).max(1.0);
@@ -108,28 +109,16 @@ impl Sweep<'_> {
     fn fit_level(&mut self) {
         let (layout, rows) = (&self.evidence.layout, &self.evidence.summaries);
         let has_replicas = rows.iter().any(|row| row.replica != rows[0].replica);
-        // Replicas can be compared within a round, so little is lost by assuming at first that rounds differ.
-        let is_round_level_assumed =
-            has_replicas && self.duration < 4.0 && self.uses(Mechanism::RoundLevel);
-        if is_round_level_assumed {
-            self.change(|hyper| hyper[RoundLevel] = -hyper[Disturbance]);
-        }
         self.search(Disturbance, STEP);
 
-        let (noise, has_numeric_context) =
-            (self.row_noise(), layout.context.contains(&Axis::Number));
+        let noise = self.row_noise();
         let optional = [
-            (RoundLevel, Mechanism::RoundLevel, has_replicas, noise + 1.0),
             (ReplicaLevel, Mechanism::ReplicaLevel, has_replicas, noise),
-            (ContextLevel, Mechanism::ContextLevel, has_numeric_context, noise + 1.0),
             (Season, Mechanism::Season, true, noise + STEP),
             (LevelWalk, Mechanism::LevelWalk, true, noise - STEP - 0.5 * self.row_rounds.ln()),
-            (ShapeDrift, Mechanism::ShapeDrift, true, -0.5 * (3.0 * self.duration).ln()),
             (LagSlope, Mechanism::LagSlope, layout.filters > 0, noise + 1.0),
         ];
-        for (name, mechanism, applies, first_trial) in
-            optional.into_iter().skip(is_round_level_assumed.into())
-        {
+        for (name, mechanism, applies, first_trial) in optional {
             // Until now the noise has had to explain the term, or else, if it is a trend, the knobs have.
             let (large, short, long) =
                 (2.5 - self.process.hyper[Disturbance], 6.0 * self.row_rounds, 2.0 * self.duration);
@@ -160,6 +149,9 @@ impl Sweep<'_> {
         }
         if self.process.hyper.is_on(Season) {
             self.search(SeasonLength, 0.5 * STEP);
+        }
+        if self.process.hyper.is_wandering() {
+            self.search(SlopeDrift, STEP);
         }
         if self.uses(Mechanism::Cycle) {
             self.fit_cycle();
@@ -215,9 +207,11 @@ impl Sweep<'_> {
         };
         match coordinate {
             Coordinate::Named(Carryover) => (0.0, 0.9),
-            Coordinate::Named(ShapeDrift) => (-30.0, -0.5 * (10.0 * self.row_rounds).ln()),
+            Coordinate::Named(SlopeDrift) => (-30.0, around(SlopeDrift, STEP).1),
             Coordinate::Named(name @ (Curvature | Roughness | Length)) => around(name, 2.5),
             Coordinate::Named(name @ (FastWeight | MiddleWeight | SlowWeight)) => around(name, 1.5),
+            // With ties at the least loss, ever more compression of the rest would fit ever better.
+            Coordinate::Named(Knee) => (-3.0, 30.0),
             Coordinate::Named(_) => (-30.0, 30.0),
             Coordinate::Relevance(_) => (-3.0, 2.0),
         }

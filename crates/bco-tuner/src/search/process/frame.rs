@@ -23,7 +23,9 @@ pub(super) struct Frame {
     pub unit: f64,
     /// For each knob, the distance between its neighbouring values, up to 1.
     pub coarseness: Vec<f64>,
+    /// The time of the oldest row, and the rounds that the rows span.
     pub first_time: f64,
+    pub duration: f64,
     /// Whether the rows have no two values that differ, so that nothing supports a slope or a bowl.
     pub is_flat: bool,
 }
@@ -38,6 +40,7 @@ impl Frame {
             unit: 1.0,
             coarseness: vec![0.0; layout.knobs.len()],
             first_time: 0.0,
+            duration: 1.0,
             is_flat: false,
         }
     }
@@ -57,7 +60,11 @@ impl Frame {
         for row in evidence.rows() {
             let pairs = zip(&layout.knobs, zip(row.point(), centre));
             let numeric = pairs.filter(|(axis, _)| **axis == Axis::Number);
-            squared.merge(Mean::of(numeric.map(|(_, (at, centre))| (at - centre).powi(2)).sum()));
+            let sum: f64 = numeric.map(|(_, (at, centre))| (at - centre).powi(2)).sum();
+            // Staying at the centre is no sign that the points have gathered.
+            if sum > 0.0 {
+                squared.merge(Mean::of(sum));
+            }
         }
         let spread = (squared.value / knobs as f64).sqrt();
         let is_spread_known = evidence.len() > knobs && spread > 0.0;
@@ -78,6 +85,7 @@ impl Frame {
             };
         }
         let times = evidence.summaries.iter().map(|row| row.time.value);
-        self.first_time = times.reduce(f64::min).unwrap_or(0.0);
+        self.first_time = times.clone().reduce(f64::min).unwrap_or(0.0);
+        self.duration = times.fold(self.first_time, f64::max) - self.first_time + 1.0;
     }
 }

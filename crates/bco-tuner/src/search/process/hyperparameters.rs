@@ -29,6 +29,8 @@ pub(super) enum Name {
     Carryover,
     /// The time scale of the season, in rounds.
     SeasonLength,
+    /// How far the slopes move, in step with the season or the random walk.
+    SlopeDrift,
     /// The cycles a round, not a logarithm.
     Frequency,
     /// The power by which the cycle's harmonics fall.
@@ -39,13 +41,8 @@ pub(super) enum Name {
     Cycle,
     /// A round's step of a random walk of the level.
     LevelWalk,
-    /// The root of the share of the function that is renewed in each round.
-    ShapeDrift,
-    /// A level shared by the replicas in a round, and one that each replica keeps.
-    RoundLevel,
+    /// A level that each replica keeps.
     ReplicaLevel,
-    /// The context's effect on the level.
-    ContextLevel,
     /// An effect that is linear in the lag, as when a price is paid before its benefit comes.
     LagSlope,
 }
@@ -88,6 +85,7 @@ impl Hyperparameters {
             (Length, constants.length_scale * root),
             (Knee, 2.0),
             (SeasonLength, 12.0),
+            (SlopeDrift, constants.slope_drift),
             (CycleSmoothness, 1.5),
         ];
         sizes.into_iter().for_each(|(name, size)| expected[name] = size.ln());
@@ -97,6 +95,11 @@ impl Hyperparameters {
 
     pub fn is_on(&self, name: Name) -> bool {
         self[name] > OFF
+    }
+
+    /// Whether the level moves in a way that does not repeat.
+    pub fn is_wandering(&self) -> bool {
+        self.is_on(Season) || self.is_on(LevelWalk)
     }
 
     pub fn optional_terms(&self) -> usize {
@@ -126,7 +129,7 @@ impl Hyperparameters {
         let widths: [(&[Name], f64); 4] = [
             (&[Curvature, Roughness, Length], constants.prior_width),
             (&[FastWeight, MiddleWeight, SlowWeight, Carryover], memory_width),
-            (&[Coupling, CycleSmoothness], 1.0),
+            (&[Coupling, SlopeDrift, CycleSmoothness], 1.0),
             (&[Knee, SeasonLength], 2.5),
         ];
         let group = |(names, width): (&[Name], f64)| -> f64 {

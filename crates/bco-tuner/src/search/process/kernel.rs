@@ -44,12 +44,9 @@ pub(super) struct Input {
     /// The sum of the numeric knobs, and of their squares.
     sum: f64,
     bowl: f64,
-    /// The variance that the level has built up by this time.
-    level: f64,
-    /// e to the power of plus and minus the time, over that in which the function is renewed.
-    growth: f64,
-    decay: f64,
+    /// The rounds since the oldest row, and the same but not below zero.
     time: f64,
+    age: f64,
     replica: f64,
 }
 
@@ -75,7 +72,7 @@ impl Kernel {
     pub fn widths(layout: &Layout) -> [usize; 3] {
         let numbers = layout.axes().filter(|&axis| axis == Axis::Number).count();
         let lagged = layout.filters.min(1) * layout.knobs.len();
-        [numbers, layout.axes().count() - numbers, 2 * (HARMONICS + layout.context.len()) + lagged]
+        [numbers, layout.axes().count() - numbers, 2 * HARMONICS + lagged]
     }
 
     pub fn with_capacity(layout: &Layout, inputs: usize) -> Self {
@@ -135,10 +132,6 @@ impl Kernel {
             let scaled = standard * frame.units[index] * self.factors[index];
             input.squared_norm += scaled * scaled;
             self.numbers.push(scaled);
-            if terms.context > 0.0 {
-                self.features
-                    .extend([standard, standard * standard].map(|value| terms.context * value));
-            }
         }
         input.time = site.time.value - frame.first_time;
         if terms.cycle > 0.0 {
@@ -148,14 +141,11 @@ impl Kernel {
             let lag = |knob| site.lags.get(knobs + knob).unwrap_or(&0.0) * self.factors[knob];
             self.features.extend((0..knobs).map(|knob| terms.lag_slope * lag(knob)));
         }
-        let rounds = input.time.max(0.0);
-        let growth =
-            if terms.drift_rate > 0.0 { (terms.drift_rate * rounds).min(300.0).exp() } else { 1.0 };
         // The second part is what rounding may take from the input's variance.
         let noise =
             terms.noise / count + 1e-10 * (terms.constant + terms.bowl * input.bowl * input.bowl);
-        let (level, replica) = (terms.constant + terms.level_walk * rounds, site.replica as f64);
-        self.inputs.push(Input { level, growth, decay: growth.recip(), replica, noise, ..input });
+        let (age, replica) = (input.time.max(0.0), site.replica as f64);
+        self.inputs.push(Input { age, replica, noise, ..input });
     }
 
     /// Adds the point that the system feels, and returns the part of the input that depends on it alone.
@@ -203,9 +193,8 @@ impl Kernel {
             width
         });
         let field = |get: fn(&Input) -> f64| lanes(|lane| get(&self.inputs[member(lane)]));
-        let (norms, levels) = (field(|input| input.squared_norm), field(|input| input.level));
+        let (norms, ages) = (field(|input| input.squared_norm), field(|input| input.age));
         let (sums, bowls) = (field(|input| input.sum), field(|input| input.bowl));
-        let (growths, decays) = (field(|input| input.growth), field(|input| input.decay));
         let (times, replicas) = (field(|input| input.time), field(|input| input.replica));
         let (numbers, rest) = self.batch.split_at(widths[0]);
         let (choices, features) = rest.split_at(widths[1]);
@@ -237,15 +226,16 @@ impl Kernel {
                             + terms.bowl * input.bowl * bowls[lane]
                             + terms.matern * matern(terms.rate * squared.abs().sqrt());
                         sum[lane] += shape
-                            * lesser(input.growth * decays[lane], input.decay * growths[lane])
-                            + lesser(input.level, levels[lane])
-                            + when(input.time == times[lane], terms.round)
+                            + terms.constant
+                            + (terms.level_walk + terms.slope_walk * of_knobs[lane])
+                                * lesser(input.age, ages[lane])
                             + when(input.replica == replicas[lane], terms.replica);
                     }
                     if terms.season > 0.0 {
                         let apart =
                             lanes(|lane| terms.season_rate * (input.time - times[lane]).abs());
-                        sum = lanes(|lane| sum[lane] + terms.season * matern(apart[lane]));
+                        let size = lanes(|lane| terms.season + terms.slope_season * of_knobs[lane]);
+                        sum = lanes(|lane| sum[lane] + size[lane] * matern(apart[lane]));
                     }
                     *out = sum;
                 }
@@ -274,11 +264,15 @@ impl Kernel {
                 terms.rate * (input.squared_norm + at.squared_norm - 2.0 * inner).abs().sqrt();
             let pull =
                 terms.matern * terms.rate * terms.rate / 3.0 * (1.0 + distance) * decay(distance);
-            let weight = weight * lesser(input.growth * at.decay, at.growth * input.decay);
+            let mut slope = 1.0 + terms.slope_walk * lesser(input.age, at.age);
+            if terms.slope_season > 0.0 {
+                slope +=
+                    terms.slope_season * matern(terms.season_rate * (input.time - at.time).abs());
+            }
             on_own += weight * (2.0 * terms.bowl * input.bowl - pull);
             on_ones += weight * terms.common_slope * input.sum;
-            let on_other =
-                weight * (1.0 + terms.coupling * of_rest + 2.0 * terms.interaction * inner + pull);
+            let on_other = weight
+                * (slope + terms.coupling * of_rest + 2.0 * terms.interaction * inner + pull);
             let on_both = 2.0 * weight * terms.separable;
             for (out, (other, own)) in zip(&mut *out, zip(other, own)) {
                 *out += other * (on_other + on_both * other * own);

@@ -27,6 +27,7 @@ use kernel::{Kernel, Site};
 pub(super) use lanes::{LANES, Lanes};
 use posterior::Posterior;
 pub(super) use posterior::Prediction;
+pub(super) use terms::Prior;
 use terms::Terms;
 use warp::Warp;
 
@@ -70,6 +71,8 @@ pub(super) struct Process {
     #[serde(skip)]
     is_current: bool,
     #[serde(skip)]
+    prior: Prior,
+    #[serde(skip)]
     posterior: Posterior,
     #[serde(skip)]
     log_jacobian: f64,
@@ -101,6 +104,7 @@ impl Process {
             unfitted: 0,
             is_fitted: false,
             is_current: false,
+            prior: Prior::default(),
             posterior: Posterior::with_capacity(layout, evidence.capacity + MOST_AWAITED),
             log_jacobian: 0.0,
             scratch: Buffer::with_capacity(cycle::SUMS_PER_ROW * evidence.capacity),
@@ -164,14 +168,16 @@ impl Process {
         self.posterior.kernel.terms.filter_weights
     }
 
-    /// Whether the function itself changes with time.
-    pub fn is_drifting(&self) -> bool {
-        self.hyper.is_on(Name::ShapeDrift)
+    /// The standard deviation of the level's movement within the rows, besides any cycle, in the
+    /// units of the values.
+    pub fn wander(&self) -> f64 {
+        let Terms { season, level_walk, .. } = self.posterior.kernel.terms;
+        self.warp.unit * self.scale() * (season + level_walk * self.frame.duration).sqrt()
     }
 
-    /// Whether the level does.
+    /// Whether the level changes with time.
     pub fn has_moving_level(&self) -> bool {
-        [Name::Season, Name::Cycle, Name::LevelWalk].into_iter().any(|name| self.hyper.is_on(name))
+        self.hyper.is_wandering() || self.hyper.is_on(Name::Cycle)
     }
 
     /// Whether the rows have no two values that differ.
@@ -228,13 +234,19 @@ impl Process {
         is_due
     }
 
+    /// Conditions the rows under another prior. Returns their negative log likelihood, up to a constant.
+    pub fn set_prior(&mut self, evidence: &Evidence, prior: Prior) -> f64 {
+        self.prior = prior;
+        self.condition_afresh(evidence);
+        self.posterior.solve_weights();
+        self.posterior.misfit()
+    }
+
     fn condition_afresh(&mut self, evidence: &Evidence) {
         let is_warped = self.constants.uses(Mechanism::Warp);
         self.warp.bend_at(if is_warped { self.hyper.size(Name::Knee) } else { 1e12 });
-        let mut terms = Terms::new(&self.hyper, &evidence.layout, &self.constants);
-        if self.frame.is_flat {
-            (terms.curvature, terms.inward_pull) = (0.0, 0.0);
-        }
+        let mut terms = Terms::new(&self.hyper, &self.frame, &evidence.layout, &self.constants);
+        terms.adopt(self.prior, &self.frame);
         self.posterior.truncate(0);
         self.posterior.kernel.reset(terms, &self.frame, &evidence.layout);
         (self.log_jacobian, self.is_current) = (0.0, true);

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 use std::iter::zip;
 
+use super::frame::Frame;
 use super::hyperparameters::{FILTER_WEIGHTS, Hyperparameters, Name::*};
 use super::lanes::matern;
 use crate::search::evidence::Layout;
@@ -10,6 +11,21 @@ use crate::search::summary::Mean;
 use crate::search::{Constants, Mechanism};
 
 pub(super) const HARMONICS: usize = 12;
+/// The slopes move by at most this multiple of the level, so a level that hardly moves changes nothing.
+const MOST_SLOPE_DRIFT: f64 = 20.0;
+
+/// What is assumed before the rows are seen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Prior {
+    /// Points away from the best are worse, and the level stands still until it is shown to move.
+    /// That speeds up the search, but would flatter its result.
+    #[default]
+    Search,
+    /// Neither is assumed.
+    Sceptical,
+    /// Nor do the knobs have any effect.
+    Null,
+}
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Terms {
@@ -26,30 +42,40 @@ pub(super) struct Terms {
     /// Variances of the level's terms.
     pub constant: f64,
     pub season: f64,
-    pub round: f64,
     pub replica: f64,
     pub level_walk: f64,
     pub noise: f64,
-    /// Standard deviations of those that are linear in some features.
+    /// Variances of the season and of a round's step in each slope.
+    pub slope_season: f64,
+    pub slope_walk: f64,
+    /// Standard deviations of the level's terms that are linear in some features.
     pub cycle: f64,
-    pub context: f64,
     pub lag_slope: f64,
-    /// √5 over the length scales in space and in time, and one over the time in which the function is renewed.
+    /// √5 over the length scales in space and in time.
     pub rate: f64,
     pub season_rate: f64,
-    pub drift_rate: f64,
     pub filter_weights: [f64; 3],
     frequency: f64,
     harmonics: [f64; HARMONICS],
 }
 
 impl Terms {
-    pub fn new(hyper: &Hyperparameters, layout: &Layout, constants: &Constants) -> Self {
+    pub fn new(
+        hyper: &Hyperparameters,
+        frame: &Frame,
+        layout: &Layout,
+        constants: &Constants,
+    ) -> Self {
         let (square, knobs) = (|value: f64| value * value, layout.knobs.len() as f64);
         let variance = |name| square(hyper.disturbance(name));
         let curvature = hyper.size(Curvature);
         // The rows of many knobs can tell neither their curvatures apart, nor a prior slope wrong.
         let if_few = |value: f64| if layout.has_many_knobs() { 0.0 } else { value };
+        // A best point that moves shows first as a level that does, so the slopes move with the level.
+        let drift =
+            |size: f64, level: f64| (size * hyper.size(SlopeDrift)).min(MOST_SLOPE_DRIFT * level);
+        let season_share = (hyper.size(SeasonLength) / frame.duration).min(1.0);
+        let walked = hyper.disturbance(LevelWalk) * frame.duration.sqrt();
         let mut terms = Self {
             curvature,
             inward_pull: if_few(constants.inward_pull),
@@ -62,20 +88,22 @@ impl Terms {
             matern: 0.6 * square(hyper.size(Roughness) * hyper.size(Length)),
             constant: 0.0,
             season: variance(Season),
-            round: variance(RoundLevel),
             replica: variance(ReplicaLevel),
             level_walk: variance(LevelWalk),
             noise: variance(Noise) + square(constants.least_noise),
+            slope_season: square(drift(season_share, hyper.disturbance(Season))),
+            slope_walk: square(drift(0.5, walked)) / frame.duration,
             cycle: hyper.disturbance(Cycle),
-            context: hyper.disturbance(ContextLevel),
             lag_slope: hyper.disturbance(LagSlope),
             rate: 5f64.sqrt() / hyper.size(Length),
             season_rate: 5f64.sqrt() / hyper.size(SeasonLength),
-            drift_rate: square(hyper.size(ShapeDrift)),
             filter_weights: FILTER_WEIGHTS.map(|name| hyper[name]),
             frequency: hyper[Frequency],
             harmonics: [0.0; HARMONICS],
         };
+        if frame.is_flat {
+            (terms.curvature, terms.inward_pull) = (0.0, 0.0);
+        }
         // So large a variance leaves the level to the data alone.
         let Self { matern, noise, season, cycle, .. } = terms;
         terms.constant =
@@ -89,6 +117,28 @@ impl Terms {
         terms.filter_weights[0] /= fast.max(1e-3);
         terms.filter_weights[1] *= (1.0 - hyper[Carryover] / middle.max(1e-9)).max(0.0);
         terms
+    }
+
+    /// Turns the terms of the search into those of `prior`.
+    pub fn adopt(&mut self, prior: Prior, frame: &Frame) {
+        if prior == Prior::Search {
+            return;
+        }
+        self.bowl += self.curvature * self.curvature;
+        (self.curvature, self.inward_pull) = (0.0, 0.0);
+        // The merged rows of a log have lost their order in time.
+        if self.season == 0.0 && frame.first_time >= 0.0 {
+            (self.season, self.season_rate) = (1.0, 5f64.sqrt() / (0.5 * frame.duration));
+        }
+        if prior == Prior::Null {
+            // The scale is free, so the function vanishes when all else grows.
+            const FACTOR: f64 = 1e3;
+            let Self { constant, season, replica, level_walk, noise, harmonics, .. } = self;
+            [constant, season, replica, level_walk, noise]
+                .into_iter()
+                .for_each(|variance| *variance *= FACTOR * FACTOR);
+            harmonics.iter_mut().for_each(|size| *size *= FACTOR);
+        }
     }
 
     /// The variance of one round about the mean of so many.

@@ -49,10 +49,9 @@ fn process(evidence: &Evidence) -> Process {
         (Season, 0.3),
         (Cycle, 0.2),
         (LevelWalk, 0.05),
-        (ShapeDrift, 0.1),
-        (RoundLevel, 0.1),
+        (SlopeDrift, 0.8),
+        (SeasonLength, 6.0),
         (ReplicaLevel, 0.2),
-        (ContextLevel, 0.3),
         (LagSlope, 0.4),
     ];
     sizes.into_iter().for_each(|(name, size): (_, f64)| process.hyper[name] = size.ln());
@@ -118,14 +117,14 @@ fn covariance(process: &Process, sites: [Site<'_>; 2]) -> f64 {
                 / frame.units[knob]
         })
     });
-    shape * (-0.01 * (t - u).abs()).exp()
+    // The rows span 19 rounds.
+    shape
         + terms.constant
-        + 0.05 * 0.05 * t.min(u)
-        + 0.09 * matern(terms.season_rate * (t - u).abs())
+        + (0.05 * 0.05 + 0.4 * 0.4 / 19.0 * dot(&x, &y)) * t.min(u)
+        + (0.09 + (0.8_f64 * 6.0 / 19.0).powi(2) * dot(&x, &y))
+            * matern(5f64.sqrt() / 6.0 * (t - u).abs())
         + (wave(1.0) + wave(2.0)) * sites[0].time.count * sites[1].time.count
-        + 0.01 * f64::from(t == u)
         + 0.04 * f64::from(sites[0].replica == sites[1].replica)
-        + 0.09 * (loads[0] * loads[1] + (loads[0] * loads[1]).powi(2))
         + 0.16 * dot(&lags[0], &lags[1])
 }
 
