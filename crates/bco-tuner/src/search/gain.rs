@@ -175,13 +175,11 @@ impl Baseline {
         {
             self.fallback.copy_from_slice(best);
         }
-        match self.gain_at(model, situation, start, best).filter(|gain| gain.is_positive()) {
-            Some(gain) => {
-                self.anchor.copy_from_slice(best);
-                self.proven.copy_from_slice(best);
-                self.gain = gain;
-            }
-            None => self.forget_gain(start),
+        let gain = self.gain_at(model, situation, start, best).filter(|gain| gain.is_positive());
+        self.anchor.copy_from_slice(if gain.is_some() { best } else { start });
+        self.gain = gain.unwrap_or_default();
+        if gain.is_some() {
+            self.proven.copy_from_slice(best);
         }
     }
 }
