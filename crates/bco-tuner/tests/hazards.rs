@@ -264,6 +264,18 @@ fn a_long_exact_run_stays_at_the_best_setting_and_claims_its_true_gain() {
 }
 
 #[test]
+fn a_search_that_converges_at_once_still_knows_how_bad_the_start_was() {
+    for rounds in [30, 80] {
+        let start = Knob { start: Some(1.0), ..Knob::new("x", 0.0, 10.0) };
+        let settings = Settings { knobs: vec![start], ..Settings::default() };
+        for run in runs_of(settings, rounds, |_, at, _| (at[0] - 7.0).powi(2)) {
+            let gain = run.status.gain.unwrap();
+            assert!((gain.low..=gain.high).contains(&36.0) && gain.low > 0.0, "{gain:?}");
+        }
+    }
+}
+
+#[test]
 fn a_best_setting_that_moves_slowly_is_followed() {
     let loss = |round: u32, at: &[f64]| {
         let (sine, cosine) = (TAU * f64::from(round) / 3000.0).sin_cos();

@@ -94,12 +94,17 @@ impl LocalSearch {
             return;
         }
         let losses = &mut losses[..count];
-        let first = losses[0];
+        let (first, second) = (losses[0], losses[1]);
         losses.sort_unstable_by(f64::total_cmp);
         // The narrowest run of over half of them, widened by all that lie near it.
         let half = losses.len() / 2;
         let runs = losses.windows(half + 1).map(|run| Extent { least: run[0], most: run[half] });
         let mut ordinary = runs.min_by(|a, b| a.width().total_cmp(&b.width())).unwrap_or_default();
+        // Two first losses that are alike, but no fixed penalty, are where the search began, however far it has come.
+        let likeness = (second - ordinary.least) / (first - ordinary.least);
+        if first != second && (fence.recip()..fence).contains(&likeness) && first > ordinary.most {
+            ordinary.most = first.min(second).max(ordinary.most);
+        }
         for _ in 0..losses.len() {
             let fence_for = |loss| if loss == first { FIRST_FENCE.max(fence) } else { fence };
             let near =

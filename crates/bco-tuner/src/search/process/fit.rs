@@ -43,11 +43,15 @@ impl Process {
         let mut values = std::mem::take(&mut self.scratch);
         values.clear();
         values.extend(evidence.rows().filter_map(|row| self.value(row).get()));
-        // Early on, the differences between rounds are mostly those between points. Later, an exact
-        // loss gets the noise that is not worth minding, or its warp would flatten all but the best points.
-        let least =
-            if 4 * evidence.len() >= 3 * evidence.capacity { evidence.negligible() } else { 0.0 };
-        let noise = (evidence.jitter() * (evidence.len() as f64 / 40.0).min(1.0)).max(least);
+        // Early on, the differences between rounds are mostly those between points.
+        let maturity = (evidence.len() as f64 / 40.0).min(1.0);
+        // Later, or once most rows all but tie, an exact loss gets the noise that is not worth minding. Its warp
+        // would otherwise flatten all but the best points, and with them the gain over the start.
+        let has_converged =
+            maturity == 1.0 && Warp::around(&mut values, 0.0).unit < 0.01 * evidence.negligible();
+        let is_late = has_converged || 4 * evidence.len() >= 3 * evidence.capacity;
+        let noise =
+            (evidence.jitter() * maturity).max(if is_late { evidence.negligible() } else { 0.0 });
         self.warp = Warp::around(&mut values, if self.metric.is_none() { noise } else { 0.0 });
         let (rows, has_varied) = (values.len(), values.first() != values.last());
         (self.scratch, self.frame.is_flat) = (values, evidence.len() > rows.min(1) && !has_varied);
