@@ -16,7 +16,7 @@ const TOLERANCE: f64 = 1e-13;
 const SWEEP_LIMIT: usize = 200;
 const STEP_LIMIT: usize = 20_000;
 
-/// Working space for [`ConvexSet::project_in_norm`].
+/// Working space for [`ConvexSet::project_in_norm`](super::ConvexSet::project_in_norm).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NormScratch([Vec<f64>; VECTORS]);
 
