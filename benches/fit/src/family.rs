@@ -141,6 +141,12 @@ pub const FAMILIES: &[Family] = &[
         );
         system
     }),
+    short("inert-warm-up", |stream| {
+        let mut system = simple(stream);
+        (system.is_inert, system.least_yardstick) = (true, 1.0);
+        system.background = Background::WarmUp(stream.scale(0.3, 30.0), stream.scale(0.3, 10.0));
+        system
+    }),
     short("crash", |stream| {
         let (margin, cost) = (stream.scale(0.03, 0.3), stream.scale(3.0, 1e6));
         let mut system = simple(stream);

@@ -342,6 +342,18 @@ fn a_warm_up_is_not_taken_for_the_knobs_effect() {
 }
 
 #[test]
+fn cold_first_rounds_are_no_gain_over_the_start() {
+    for (size, rounds) in [(1.0, 1.0), (2.0, 2.0), (5.0, 1.5)] {
+        let cold = |round| size * (-f64::from(round) / rounds).exp();
+        let inert = runs(SQUARE, 100, 0.1, |round, _| cold(round));
+        assert!(inert.iter().all(|run| !run.status.effect_detected), "{size}");
+        for run in runs(SQUARE, 100, 0.1, |round, at| bowl(at) + cold(round)) {
+            assert_below(run.status.gain.map_or(0.0, |gain| gain.low), 1.2);
+        }
+    }
+}
+
+#[test]
 fn a_plateau_is_searched_until_its_edge_is_found() {
     let loss = |at: &[f64]| f64::from(at[0] + at[1] < 1.6);
     assert_below(worst_best(&runs(SQUARE, 100, 0.0, |_, at| loss(at)), loss), 0.5);

@@ -72,7 +72,7 @@ impl Kernel {
     pub fn widths(layout: &Layout) -> [usize; 3] {
         let numbers = layout.axes().filter(|&axis| axis == Axis::Number).count();
         let lagged = layout.filters.min(1) * layout.knobs.len();
-        [numbers, layout.axes().count() - numbers, 2 * HARMONICS + lagged]
+        [numbers, layout.axes().count() - numbers, 2 * HARMONICS + 1 + lagged]
     }
 
     pub fn with_capacity(layout: &Layout, inputs: usize) -> Self {
@@ -136,6 +136,9 @@ impl Kernel {
         input.time = site.time.value - frame.first_time;
         if terms.cycle > 0.0 {
             terms.push_waves(Mean { value: input.time, ..site.time }, &mut self.features);
+        }
+        if terms.warm_up > 0.0 {
+            self.features.push(terms.warm_up_left(site.time));
         }
         if terms.lag_slope > 0.0 {
             let lag = |knob| site.lags.get(knobs + knob).unwrap_or(&0.0) * self.factors[knob];

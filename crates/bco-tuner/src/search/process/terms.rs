@@ -13,6 +13,9 @@ use crate::search::{Constants, Mechanism};
 pub(super) const HARMONICS: usize = 12;
 /// The slopes move by at most this multiple of the level, so a level that hardly moves changes nothing.
 const MOST_SLOPE_DRIFT: f64 = 20.0;
+/// The standard deviation of the warm-up that a sceptic allows for, and the rounds in which it fades by e.
+const WARM_UP: f64 = 3.0;
+const WARM_UP_ROUNDS: f64 = 1.5;
 
 /// What is assumed before the rows are seen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,7 +24,7 @@ pub(crate) enum Prior {
     /// That speeds up the search, but would flatter its result.
     #[default]
     Search,
-    /// Neither is assumed.
+    /// Neither is assumed, nor that the first rounds were like the rest.
     Sceptical,
     /// Nor do the knobs have any effect.
     Null,
@@ -51,6 +54,7 @@ pub(super) struct Terms {
     /// Standard deviations of the level's terms that are linear in some features.
     pub cycle: f64,
     pub lag_slope: f64,
+    pub warm_up: f64,
     /// √5 over the length scales in space and in time.
     pub rate: f64,
     pub season_rate: f64,
@@ -95,6 +99,7 @@ impl Terms {
             slope_walk: square(drift(0.5, walked)) / frame.duration,
             cycle: hyper.disturbance(Cycle),
             lag_slope: hyper.disturbance(LagSlope),
+            warm_up: 0.0,
             rate: 5f64.sqrt() / hyper.size(Length),
             season_rate: 5f64.sqrt() / hyper.size(SeasonLength),
             filter_weights: FILTER_WEIGHTS.map(|name| hyper[name]),
@@ -130,14 +135,17 @@ impl Terms {
         if self.season == 0.0 && frame.first_time >= 0.0 {
             (self.season, self.season_rate) = (1.0, 5f64.sqrt() / (0.5 * frame.duration));
         }
+        // The start is measured first, so a cold cache would pass for a gain over it.
+        self.warm_up = WARM_UP;
         if prior == Prior::Null {
             // The scale is free, so the function vanishes when all else grows.
             const FACTOR: f64 = 1e3;
-            let Self { constant, season, replica, level_walk, noise, harmonics, .. } = self;
+            let Self { constant, season, replica, level_walk, noise, harmonics, warm_up, .. } =
+                self;
             [constant, season, replica, level_walk, noise]
                 .into_iter()
                 .for_each(|variance| *variance *= FACTOR * FACTOR);
-            harmonics.iter_mut().for_each(|size| *size *= FACTOR);
+            harmonics.iter_mut().chain([warm_up]).for_each(|size| *size *= FACTOR);
         }
     }
 
@@ -145,6 +153,12 @@ impl Terms {
     pub fn scatter(&self, rounds: f64) -> f64 {
         let season = 2.0 * self.season * (1.0 - matern(self.season_rate * rounds));
         self.noise + season + 2.0 * self.cycle * self.cycle + self.level_walk * rounds
+    }
+
+    /// What is left of the warm-up in a row. A lasting value has none, and nor has an imported row.
+    pub fn warm_up_left(&self, time: Mean) -> f64 {
+        let was_played = time.count > 0.0 && time.value >= 0.0;
+        if was_played { self.warm_up * (-time.value / WARM_UP_ROUNDS).exp() } else { 0.0 }
     }
 
     /// Adds the sine and cosine of each of the cycle's harmonics, averaged over consecutive rounds.
