@@ -103,6 +103,16 @@ fn a_backlog_that_the_search_builds_up_is_drained() {
 }
 
 #[test]
+fn six_losses_well_above_the_first_ones_send_it_back_to_the_start() {
+    // They zigzag, so no four in a row are records.
+    let loss = |round: u32| f64::from(round % 2) + if round < 4 { 0.0 } else { 2.5 };
+    for Run { settings, .. } in runs(SQUARE, 11, 0.02, |round, _| loss(round)) {
+        assert_eq!(settings[10], settings[0]);
+        assert_ne!(settings[9], settings[0]);
+    }
+}
+
+#[test]
 fn a_switch_that_is_a_disaster_is_soon_left_alone() {
     for disaster in [Report::failure(), 300.0.into(), 1e9.into()] {
         let knobs = ["x=0:1", "y=0:1", "on=0:1:int"];

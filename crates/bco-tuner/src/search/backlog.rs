@@ -6,10 +6,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Evidence, Row, is_same_point};
+use super::summary::{Extent, Summary};
 use super::{LocalSearch, Mechanism};
 
 /// A backlog is suspected when this many rows in a row have each been the worst so far.
 const RECORDS: usize = 4;
+/// Noise can hide the records, so it is also suspected when this many are all well above the first rows.
+const ELEVATED: usize = 6;
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Backlog {
@@ -22,8 +25,8 @@ pub(super) struct Backlog {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Check {
     began: f64,
-    /// The worst loss before the rows that raised the suspicion.
-    earlier_worst: f64,
+    /// The loss that the rows which raised the suspicion all exceeded.
+    threshold: f64,
 }
 
 impl Backlog {
@@ -44,18 +47,33 @@ fn worst_before_records(evidence: &Evidence) -> Option<f64> {
         .map(|_| earlier_worst)
 }
 
+/// The worst of the first losses plus their range, if the latest rows all exceed that.
+fn ceiling_of_first_rows(evidence: &Evidence, start: &[f64]) -> Option<f64> {
+    let (first, later) = evidence.summaries.split_at_checked(RECORDS)?;
+    let latest = later.last_chunk::<ELEVATED>()?;
+    let losses = first.iter().filter_map(|row| row.loss.get());
+    let extent = losses.map(Extent::of).reduce(Extent::join)?;
+    let ceiling = extent.most + extent.width();
+    let is_above = |row: &Summary| row.loss.get().is_some_and(|loss| loss > ceiling);
+    (is_same_point(evidence.row(0).point(), start) && latest.iter().all(is_above))
+        .then_some(ceiling)
+}
+
 impl LocalSearch {
     /// Begins or ends a check. If the loss comes back down at the start, the search begins afresh from
     /// there with longer holds, since its rows give the credit for the backlog to time.
     pub(super) fn watch_for_backlog(&mut self) {
         let evidence = &self.model.evidence;
-        let Some(Check { began, earlier_worst }) = self.backlog.check else {
+        let Some(Check { began, threshold }) = self.backlog.check else {
             if self.now >= self.backlog.quiet_until
                 && self.decisions > 0
                 && self.model.constants.uses(Mechanism::BacklogCheck)
             {
+                // A false alarm has shown that the level itself has risen since the first rows.
+                let has_risen = self.backlog.quiet_until > 0.0;
                 self.backlog.check = worst_before_records(evidence)
-                    .map(|earlier_worst| Check { began: self.now, earlier_worst });
+                    .or_else(|| ceiling_of_first_rows(evidence, &self.start).filter(|_| !has_risen))
+                    .map(|threshold| Check { began: self.now, threshold });
             }
             return;
         };
@@ -75,7 +93,7 @@ impl LocalSearch {
         if is_draining {
             return;
         }
-        if last.is_some_and(|last| last < earlier_worst) {
+        if last.is_some_and(|last| last < threshold) {
             self.backlog = Backlog::default();
             self.pace.note_backlog(self.now);
             self.leave_best_point(1);
