@@ -48,7 +48,7 @@ fn ablations() -> Vec<(&'static str, Constants, &'static [&'static str])> {
         ("the trust region", Constants { radius: 2.0, ..fitted }, SHAPES),
         ("optimism that grows with noise", without(NoiseOptimism), SHAPES),
         ("alignment", without(Alignment), &["coarse", "cycle", "drift"]),
-        ("risk aversion", Constants { risk_aversion: 0.0, ..fitted }, &["long-exact"]),
+        ("risk aversion", Constants { risk_aversion: 0.0, ..fitted }, SHAPES),
         ("a flat prior over coarse steps", without(CoarseSteps), DISCRETE),
         ("the memory filters and carryover", without(MemoryFilters), MEMORY),
         ("the carryover", without(Carryover), MEMORY),
@@ -57,7 +57,6 @@ fn ablations() -> Vec<(&'static str, Constants, &'static [&'static str])> {
         ("the season", without(Season), &["cycle", "drift", "long-season"]),
         ("the check for a warm-up", without(WarmUpCheck), &["warm-up"]),
         ("the check for a backlog", without(BacklogCheck), &["overload"]),
-        ("the random walk", without(LevelWalk), &["long-season"]),
         ("the drift of the slopes", Constants { slope_drift: 1e-6, ..fitted }, &["long-moving"]),
         ("change detection", without(ChangeDetection), &["long-jump"]),
         (

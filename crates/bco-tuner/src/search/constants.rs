@@ -126,8 +126,6 @@ pub enum Mechanism {
     Season,
     /// The level repeats.
     Cycle,
-    /// The level follows a random walk.
-    LevelWalk,
     /// Each replica, and each imported log, has a level of its own.
     ReplicaLevel,
     /// Probes are longer where the noise hides their effect.

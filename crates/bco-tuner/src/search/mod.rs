@@ -185,7 +185,7 @@ fn layout(knobs: Vec<Axis>, memory: Option<&Memory>) -> Result<(Layout, u64)> {
 }
 
 impl Strategy for LocalSearch {
-    const SNAPSHOT: &'static str = "local search 2";
+    const SNAPSHOT: &'static str = "local search 3";
 
     fn new(problem: Problem) -> Result<Self> {
         Self::with_constants(problem, Constants::default())

@@ -119,7 +119,6 @@ impl Sweep<'_> {
         let optional = [
             (ReplicaLevel, Mechanism::ReplicaLevel, has_replicas, noise),
             (Season, Mechanism::Season, true, noise + STEP),
-            (LevelWalk, Mechanism::LevelWalk, true, noise - STEP - 0.5 * self.row_rounds.ln()),
             (LagSlope, Mechanism::LagSlope, layout.filters > 0, noise + 1.0),
         ];
         for (name, mechanism, applies, first_trial) in optional {
@@ -127,13 +126,12 @@ impl Sweep<'_> {
             let (large, short, long) =
                 (2.5 - self.process.hyper[Disturbance], 6.0 * self.row_rounds, 2.0 * self.duration);
             let trials: &[_] = match name {
-                Season => &[(first_trial, 0.3, short), (large, 0.3, short), (large, 0.3, long)],
-                LevelWalk => &[(first_trial, 0.3, short), (first_trial + STEP, 0.8, short)],
-                _ => &[(first_trial, 0.3, short)],
+                Season => &[(first_trial, short), (large, short), (large, long)],
+                _ => &[(first_trial, short)],
             };
-            let turn_on = |&(size, noise_saved, season_length): &(f64, f64, f64)| {
+            let turn_on = |&(size, season_length): &(f64, f64)| {
                 move |hyper: &mut Hyperparameters| {
-                    (hyper[name], hyper[Noise]) = (size, hyper[Noise] - noise_saved);
+                    (hyper[name], hyper[Noise]) = (size, hyper[Noise] - 0.3);
                     if name == Season {
                         hyper[SeasonLength] = season_length.ln();
                     }
@@ -153,8 +151,6 @@ impl Sweep<'_> {
         }
         if self.process.hyper.is_on(Season) {
             self.search(SeasonLength, 0.5 * STEP);
-        }
-        if self.process.hyper.is_wandering() {
             self.search(SlopeDrift, STEP);
         }
         if self.uses(Mechanism::Cycle) {

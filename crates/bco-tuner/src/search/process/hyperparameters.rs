@@ -29,7 +29,7 @@ pub(super) enum Name {
     Carryover,
     /// The time scale of the season, in rounds.
     SeasonLength,
-    /// How far the slopes move, in step with the season or the random walk.
+    /// How far the slopes move, in step with the season.
     SlopeDrift,
     /// The cycles a round, not a logarithm.
     Frequency,
@@ -39,8 +39,6 @@ pub(super) enum Name {
     Season,
     /// A level that repeats.
     Cycle,
-    /// A round's step of a random walk of the level.
-    LevelWalk,
     /// A level that each replica keeps.
     ReplicaLevel,
     /// An effect that is linear in the lag, as when a price is paid before its benefit comes.
@@ -95,11 +93,6 @@ impl Hyperparameters {
 
     pub fn is_on(&self, name: Name) -> bool {
         self[name] > OFF
-    }
-
-    /// Whether the level moves in a way that does not repeat.
-    pub fn is_wandering(&self) -> bool {
-        self.is_on(Season) || self.is_on(LevelWalk)
     }
 
     pub fn optional_terms(&self) -> usize {

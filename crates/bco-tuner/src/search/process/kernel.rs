@@ -44,9 +44,8 @@ pub(super) struct Input {
     /// The sum of the numeric knobs, and of their squares.
     sum: f64,
     bowl: f64,
-    /// The rounds since the oldest row, and the same but not below zero.
+    /// The rounds since the oldest row.
     time: f64,
-    age: f64,
     replica: f64,
 }
 
@@ -147,8 +146,7 @@ impl Kernel {
         // The second part is what rounding may take from the input's variance.
         let noise =
             terms.noise / count + 1e-10 * (terms.constant + terms.bowl * input.bowl * input.bowl);
-        let (age, replica) = (input.time.max(0.0), site.replica as f64);
-        self.inputs.push(Input { age, replica, noise, ..input });
+        self.inputs.push(Input { replica: site.replica as f64, noise, ..input });
     }
 
     /// Adds the point that the system feels, and returns the part of the input that depends on it alone.
@@ -196,7 +194,7 @@ impl Kernel {
             width
         });
         let field = |get: fn(&Input) -> f64| lanes(|lane| get(&self.inputs[member(lane)]));
-        let (norms, ages) = (field(|input| input.squared_norm), field(|input| input.age));
+        let norms = field(|input| input.squared_norm);
         let (sums, bowls) = (field(|input| input.sum), field(|input| input.bowl));
         let (times, replicas) = (field(|input| input.time), field(|input| input.replica));
         let (numbers, rest) = self.batch.split_at(widths[0]);
@@ -230,8 +228,6 @@ impl Kernel {
                             + terms.matern * matern(terms.rate * squared.abs().sqrt());
                         sum[lane] += shape
                             + terms.constant
-                            + (terms.level_walk + terms.slope_walk * of_knobs[lane])
-                                * lesser(input.age, ages[lane])
                             + when(input.replica == replicas[lane], terms.replica);
                     }
                     if terms.season > 0.0 {
@@ -267,7 +263,7 @@ impl Kernel {
                 terms.rate * (input.squared_norm + at.squared_norm - 2.0 * inner).abs().sqrt();
             let pull =
                 terms.matern * terms.rate * terms.rate / 3.0 * (1.0 + distance) * decay(distance);
-            let mut slope = 1.0 + terms.slope_walk * lesser(input.age, at.age);
+            let mut slope = 1.0;
             if terms.slope_season > 0.0 {
                 slope +=
                     terms.slope_season * matern(terms.season_rate * (input.time - at.time).abs());
@@ -308,12 +304,6 @@ fn products(own: &[f64], others: &[Lanes]) -> (Lanes, Lanes) {
         squares = lanes(|lane| squares[lane] + products[lane] * products[lane]);
     }
     (inner, squares)
-}
-
-/// `f64::min` without its care for NaN, which costs several instructions.
-#[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }
 
 #[inline(always)]

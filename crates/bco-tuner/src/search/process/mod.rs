@@ -171,13 +171,12 @@ impl Process {
     /// The standard deviation of the level's movement within the rows, besides any cycle, in the
     /// units of the values.
     pub fn wander(&self) -> f64 {
-        let Terms { season, level_walk, .. } = self.posterior.kernel.terms;
-        self.warp.unit * self.scale() * (season + level_walk * self.frame.duration).sqrt()
+        self.warp.unit * self.scale() * self.posterior.kernel.terms.season.sqrt()
     }
 
     /// Whether the level changes with time.
     pub fn has_moving_level(&self) -> bool {
-        self.hyper.is_wandering() || self.hyper.is_on(Name::Cycle)
+        self.hyper.is_on(Name::Season) || self.hyper.is_on(Name::Cycle)
     }
 
     /// Whether the rows have no two values that differ.

@@ -46,11 +46,9 @@ pub(super) struct Terms {
     pub constant: f64,
     pub season: f64,
     pub replica: f64,
-    pub level_walk: f64,
     pub noise: f64,
-    /// Variances of the season and of a round's step in each slope.
+    /// The variance of the season in each slope.
     pub slope_season: f64,
-    pub slope_walk: f64,
     /// Standard deviations of the level's terms that are linear in some features.
     pub cycle: f64,
     pub lag_slope: f64,
@@ -76,10 +74,9 @@ impl Terms {
         // The rows of many knobs can tell neither their curvatures apart, nor a prior slope wrong.
         let if_few = |value: f64| if layout.has_many_knobs() { 0.0 } else { value };
         // A best point that moves shows first as a level that does, so the slopes move with the level.
-        let drift =
-            |size: f64, level: f64| (size * hyper.size(SlopeDrift)).min(MOST_SLOPE_DRIFT * level);
         let season_share = (hyper.size(SeasonLength) / frame.duration).min(1.0);
-        let walked = hyper.disturbance(LevelWalk) * frame.duration.sqrt();
+        let slope_drift = (season_share * hyper.size(SlopeDrift))
+            .min(MOST_SLOPE_DRIFT * hyper.disturbance(Season));
         let mut terms = Self {
             curvature,
             inward_pull: if_few(constants.inward_pull),
@@ -93,10 +90,8 @@ impl Terms {
             constant: 0.0,
             season: variance(Season),
             replica: variance(ReplicaLevel),
-            level_walk: variance(LevelWalk),
             noise: variance(Noise) + square(constants.least_noise),
-            slope_season: square(drift(season_share, hyper.disturbance(Season))),
-            slope_walk: square(drift(0.5, walked)) / frame.duration,
+            slope_season: square(slope_drift),
             cycle: hyper.disturbance(Cycle),
             lag_slope: hyper.disturbance(LagSlope),
             warm_up: 0.0,
@@ -140,9 +135,8 @@ impl Terms {
         if prior == Prior::Null {
             // The scale is free, so the function vanishes when all else grows.
             const FACTOR: f64 = 1e3;
-            let Self { constant, season, replica, level_walk, noise, harmonics, warm_up, .. } =
-                self;
-            [constant, season, replica, level_walk, noise]
+            let Self { constant, season, replica, noise, harmonics, warm_up, .. } = self;
+            [constant, season, replica, noise]
                 .into_iter()
                 .for_each(|variance| *variance *= FACTOR * FACTOR);
             harmonics.iter_mut().chain([warm_up]).for_each(|size| *size *= FACTOR);
@@ -152,7 +146,7 @@ impl Terms {
     /// The variance of one round about the mean of so many.
     pub fn scatter(&self, rounds: f64) -> f64 {
         let season = 2.0 * self.season * (1.0 - matern(self.season_rate * rounds));
-        self.noise + season + 2.0 * self.cycle * self.cycle + self.level_walk * rounds
+        self.noise + season + 2.0 * self.cycle * self.cycle
     }
 
     /// What is left of the warm-up in a row. A lasting value has none, and nor has an imported row.

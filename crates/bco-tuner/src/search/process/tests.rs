@@ -48,7 +48,6 @@ fn process(evidence: &Evidence) -> Process {
     let sizes = [
         (Season, 0.3),
         (Cycle, 0.2),
-        (LevelWalk, 0.05),
         (SlopeDrift, 0.8),
         (SeasonLength, 6.0),
         (ReplicaLevel, 0.2),
@@ -120,7 +119,6 @@ fn covariance(process: &Process, sites: [Site<'_>; 2]) -> f64 {
     // The rows span 19 rounds.
     shape
         + terms.constant
-        + (0.05 * 0.05 + 0.4 * 0.4 / 19.0 * dot(&x, &y)) * t.min(u)
         + (0.09 + (0.8_f64 * 6.0 / 19.0).powi(2) * dot(&x, &y))
             * matern(5f64.sqrt() / 6.0 * (t - u).abs())
         + (wave(1.0) + wave(2.0)) * sites[0].time.count * sites[1].time.count
