@@ -91,10 +91,11 @@ impl Model {
         };
         // However sure the model is, no more is claimed than the losses have shown.
         let shown = if self.may_be_inert { 0.0 } else { self.evidence.shown_difference() };
+        let estimate = at(0.0).min(self.evidence.range()).max(-self.evidence.range());
         let ordinary = Difference {
-            estimate: at(0.0),
-            below: at(0.0) - at(-deviations).min(shown),
-            above: at(deviations).max(-shown) - at(0.0),
+            estimate,
+            below: estimate - at(-deviations).min(shown),
+            above: at(deviations).max(-shown) - estimate,
         };
         // Spikes near the better point count against it, but a cliff near the other is no gain.
         let spikes = at_point.spikes
